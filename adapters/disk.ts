@@ -3,7 +3,7 @@ import { basename, dirname, join, resolve, sep } from "node:path";
 import * as Layer from "effect/Layer";
 import { Disk } from "../core/files/disk.ts";
 import type { FileFacts } from "../core/files/paths.ts";
-import { onDisk, unlessMissing } from "./files.ts";
+import { onDisk, replaceFile, unlessMissing } from "./files.ts";
 
 /** What tools leave beside a skill's own files. */
 const clutter = new Set([".git", ".DS_Store", "__pycache__", "node_modules"]);
@@ -36,11 +36,5 @@ export const layerDisk: Layer.Layer<Disk> = Layer.succeed(Disk, {
   real: (path) => onDisk(() => slashed(real(path))),
   walk: (path, limit) => onDisk(() => walk(path, limit)),
   read: (path) => onDisk(() => unlessMissing(() => fs.readFileSync(path))),
-  write: ({ path, bytes, executable }) =>
-    onDisk(() => {
-      const draft = `${path}.${process.pid}.tmp`;
-      fs.mkdirSync(dirname(path), { recursive: true });
-      fs.writeFileSync(draft, bytes, { flag: "wx", mode: executable ? 0o777 : 0o666 });
-      fs.renameSync(draft, path);
-    }),
+  write: ({ path, bytes, executable }) => onDisk(() => replaceFile(path, bytes, { mode: executable ? 0o777 : 0o666 })),
 });

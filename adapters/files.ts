@@ -1,5 +1,5 @@
-import { mkdirSync, readdirSync, readFileSync, renameSync, rmSync, writeFileSync } from "node:fs";
-import { dirname } from "node:path";
+import * as fs from "node:fs";
+import { dirname, join } from "node:path";
 import * as Effect from "effect/Effect";
 import { Failure } from "../core/errors.ts";
 
@@ -20,15 +20,52 @@ export const unlessMissing = <A>(read: () => A): A | undefined => {
   }
 };
 
-export const readIfThere = (path: string): string | undefined => unlessMissing(() => readFileSync(path, "utf8"));
+export const readIfThere = (path: string): string | undefined => unlessMissing(() => fs.readFileSync(path, "utf8"));
 
-export const listIfThere = (folder: string): Array<string> => unlessMissing(() => readdirSync(folder)) ?? [];
+export const listIfThere = (folder: string): Array<string> => unlessMissing(() => fs.readdirSync(folder)) ?? [];
 
-/** Replaces a private file at one stroke, or removes it when there is no content. */
-export const replaceFile = (path: string, content: string | undefined, flush: boolean = false): void => {
-  if (content === undefined) return rmSync(path, { force: true });
-  const draft = `${path}.${process.pid}.tmp`;
-  mkdirSync(dirname(path), { recursive: true, mode: 0o700 });
-  writeFileSync(draft, content, { mode: 0o600, flush });
-  return renameSync(draft, path);
+/** A file's content, or what writes it piece by piece. */
+export type FileContent = string | Uint8Array | ((descriptor: number) => void);
+
+const fill = (descriptor: number, content: FileContent): void =>
+  typeof content === "function" ? content(descriptor) : fs.writeFileSync(descriptor, content);
+
+export interface Replacing {
+  /** Less the umask. By default the file is private, and so are the folders that are made for it. */
+  readonly mode?: number | undefined;
+  /** The old content stays until the new is on disk. */
+  readonly durable?: boolean | undefined;
+}
+
+/** Puts a file at `path` so that a reader sees all of it or none. A symbolic link there is replaced, not followed. */
+export const replaceFile = (path: string, content: FileContent, { mode, durable }: Replacing = {}): void => {
+  const draft = join(dirname(path), `.agit-${process.pid}-${Math.random().toString(36).slice(2)}.tmp`);
+  fs.mkdirSync(dirname(path), { recursive: true, mode: mode === undefined ? 0o700 : 0o777 });
+  const descriptor = fs.openSync(draft, "wx", mode ?? 0o600);
+  try {
+    fill(descriptor, content);
+    if (durable) fs.fsyncSync(descriptor);
+    fs.renameSync(draft, path);
+  } catch (error) {
+    fs.rmSync(draft, { force: true });
+    throw error;
+  } finally {
+    fs.closeSync(descriptor);
+  }
 };
+
+/** The same for a file of the user's: one that exists is reached through any link, and keeps its mode and owner. */
+export const rewriteFile = (path: string, content: FileContent, mode?: number): void => {
+  const old = fs.statSync(path, { throwIfNoEntry: false });
+  if (!old) return replaceFile(path, content, { mode });
+  const likeTheOld = (descriptor: number): void => {
+    fill(descriptor, content);
+    if (process.getuid?.() === 0) fs.fchownSync(descriptor, old.uid, old.gid);
+    fs.fchmodSync(descriptor, old.mode);
+  };
+  return replaceFile(fs.realpathSync(path), likeTheOld, { durable: true });
+};
+
+/** Keeps one of agit's own notes, or removes it when there is no content. */
+export const keepNote = (path: string, content: string | undefined, durable?: boolean): void =>
+  content === undefined ? fs.rmSync(path, { force: true }) : replaceFile(path, content, { durable });

@@ -7,7 +7,7 @@ import * as Layer from "effect/Layer";
 import type * as Scope from "effect/Scope";
 import { Agent, type AgentServices, Home, type Project } from "../../core/agents/home.ts";
 import { Cache } from "../../core/log/cache.ts";
-import { listIfThere, onDisk, readIfThere, replaceFile } from "../files.ts";
+import { keepNote, listIfThere, onDisk, readIfThere, replaceFile } from "../files.ts";
 import { isForeignRepository, layerRepository } from "../git/repository.ts";
 import { withLock } from "../lock.ts";
 import { layerCurrentStore } from "./current-store.ts";
@@ -76,7 +76,7 @@ const makeHome = (home: string, scope: Scope.Scope): Home["Service"] => {
     },
     locked: (work) => withLock(join(home, "local", "lock"), work),
     readNote: (kind, name) => onDisk(() => readIfThere(noteFile(kind, name))),
-    writeNote: (kind, name, content, durable) => onDisk(() => replaceFile(noteFile(kind, name), content, durable)),
+    writeNote: (kind, name, content, durable) => onDisk(() => keepNote(noteFile(kind, name), content, durable)),
     noteNames: (kind) =>
       onDisk(() => listIfThere(join(home, "local", kind)).flatMap((file) => /^(.*)\.json$/.exec(file)?.[1] ?? [])),
   };

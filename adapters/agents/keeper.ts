@@ -84,7 +84,7 @@ const makeKeeper = (home: string, agent: string): KeptLog => {
             return yield* Effect.provideService(fill({ store: source, holdWriters }), EventStore, target);
           }),
         );
-        if (keepOld) yield* onDisk(() => replaceFile(join(oldFolder, KEEP), "", true));
+        if (keepOld) yield* onDisk(() => replaceFile(join(oldFolder, KEEP), "", { durable: true }));
         yield* writeManifest(home, agent, next);
         // The new name must outlast a power cut before the old store goes.
         yield* onDisk(() => sync(places.log));

@@ -67,7 +67,9 @@ export const readManifest = Effect.fnUntraced(function* (
 
 export const writeManifest = (home: string, agent: string, manifest: Manifest): Effect.Effect<void, Failure> =>
   onDisk(() =>
-    replaceFile(placesOf(home, agent).manifest, `${JSON.stringify({ format: formatVersion, ...manifest })}\n`, true),
+    replaceFile(placesOf(home, agent).manifest, `${JSON.stringify({ format: formatVersion, ...manifest })}\n`, {
+      durable: true,
+    }),
   );
 
 export const layerStore = (store: StoreKind, folder: string): Layer.Layer<EventStore> =>

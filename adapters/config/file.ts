@@ -1,5 +1,4 @@
-import { existsSync, mkdirSync, readFileSync, realpathSync, renameSync, statSync, writeFileSync } from "node:fs";
-import { dirname } from "node:path";
+import { existsSync, readFileSync } from "node:fs";
 import * as Effect from "effect/Effect";
 import {
   applyEdits,
@@ -12,6 +11,7 @@ import {
   printParseErrorCode,
 } from "jsonc-parser";
 import { Failure } from "../../core/errors.ts";
+import { rewriteFile } from "../files.ts";
 
 export interface ConfigFile {
   readonly path: string;
@@ -51,19 +51,13 @@ export const lookUp = (file: ConfigFile, key: string): { value: unknown; place: 
   return node && { value: getNodeValue(node), place: place(file, node.offset) };
 };
 
-/** Replaces the file in one step, through any symbolic link and with the same permissions. */
 export const writeKey = (file: ConfigFile, key: string, value: unknown): Effect.Effect<void, Failure> =>
   Effect.try({
     try: () => {
       if (value === undefined && !lookUp(file, key)) return;
       const text = file.root ? file.text : `${file.text}\n{}\n`.trimStart();
       const edits = modify(text, key.split("."), value, { formattingOptions: { insertSpaces: true, tabSize: 2 } });
-      const existing = statSync(file.path, { throwIfNoEntry: false });
-      const path = existing ? realpathSync(file.path) : file.path;
-      const draft = `${path}.${process.pid}.tmp`;
-      mkdirSync(dirname(path), { recursive: true, mode: 0o700 });
-      writeFileSync(draft, applyEdits(text, edits), { mode: existing?.mode, flush: true });
-      renameSync(draft, path);
+      rewriteFile(file.path, applyEdits(text, edits));
     },
     catch: (cause) => fileFailure("written", file.path, cause),
   });

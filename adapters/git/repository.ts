@@ -5,7 +5,7 @@ import * as Layer from "effect/Layer";
 import * as Stream from "effect/Stream";
 import { Failure, type GitError } from "../../core/errors.ts";
 import { type Commit, Repository } from "../../core/projection/repository.ts";
-import { listIfThere, onDisk, readIfThere, replaceFile } from "../files.ts";
+import { keepNote, listIfThere, onDisk, readIfThere } from "../files.ts";
 import { withLock, withLockIfFree } from "../lock.ts";
 import { importCommits } from "./fast-import.ts";
 import { type GitOptions, type GitOutput, runGit } from "./process.ts";
@@ -126,7 +126,7 @@ const makeRepository = (path: string, lock: string): Repository["Service"] => {
     ),
     shared: Effect.promise(async () => (await import("./shared-git.ts")).makeSharedGit(path)),
     readNote: (name) => onDisk(() => readIfThere(join(notesOf(path), name))),
-    writeNote: (name, content) => onDisk(() => replaceFile(join(notesOf(path), name), content)),
+    writeNote: (name, content) => onDisk(() => keepNote(join(notesOf(path), name), content)),
   };
 };
 
