@@ -8,7 +8,7 @@ import {
   CodeHistory,
   type CommitSelection,
 } from "../../core/links/code-history.ts";
-import { PatchReader } from "../../core/links/patch.ts";
+import { PatchReader, unquotePath } from "../../core/links/patch.ts";
 import { gitFailure, spawnGit } from "../git/process.ts";
 
 // Each of these overrules a setting that would change what git prints. Files over 8 MiB count as binary.
@@ -57,9 +57,19 @@ const walkOf = (selection: CommitSelection): { flags: Array<string>; revisions: 
   };
 };
 
+/** Reads what git prints below each commit's own line. */
+type FileReader = Pick<PatchReader, "read" | "take">;
+
+const nameReader = (): FileReader => {
+  const names: Array<string> = [];
+  return {
+    read: (line) => void (line && names.push(line)),
+    take: () => names.splice(0).map((name) => ({ path: unquotePath(name), added: [], removed: [] })),
+  };
+};
+
 /** Yields the commits that each piece of git's output completes. */
-async function* commitsIn(output: AsyncIterable<string>, withText: boolean): AsyncGenerator<Array<ChangedCommit>> {
-  const patch = new PatchReader(withText);
+async function* commitsIn(output: AsyncIterable<string>, reader: FileReader): AsyncGenerator<Array<ChangedCommit>> {
   let open: CodeCommit | undefined;
   let partial = "";
   for await (const piece of output) {
@@ -68,22 +78,22 @@ async function* commitsIn(output: AsyncIterable<string>, withText: boolean): Asy
     partial = lines.pop() ?? "";
     const complete: Array<ChangedCommit> = [];
     for (const line of lines) {
-      if (!line.startsWith("\0")) patch.read(line);
+      if (!line.startsWith("\0")) reader.read(line);
       else {
-        if (open) complete.push({ ...open, files: patch.take() });
+        if (open) complete.push({ ...open, files: reader.take() });
         open = commitIn(line);
       }
     }
     yield complete;
   }
-  if (open) yield [{ ...open, files: patch.take() }];
+  if (open) yield [{ ...open, files: reader.take() }];
 }
 
 const log = (
   cwd: string,
   selection: CommitSelection,
   shown: ReadonlyArray<string>,
-  withText: boolean = false,
+  reader: () => FileReader = () => new PatchReader(),
 ): Stream.Stream<ChangedCommit, GitError> =>
   Stream.unwrap(
     Effect.gen(function* () {
@@ -93,12 +103,18 @@ const log = (
       const args = [...settings, "log", ...plainLog, format, ...shown, ...flags, "--ignore-missing", "--stdin", "--"];
       const { child, finished } = yield* spawnGit(args, { cwd, as: "user", env: { GIT_FLUSH: "0" } });
       child.stdin.on("error", () => {}).end(`${named.join("\n")}\n`);
-      const commits = Stream.fromAsyncIterable(commitsIn(child.stdout.setEncoding("utf8"), withText), (cause) =>
+      const commits = Stream.fromAsyncIterable(commitsIn(child.stdout.setEncoding("utf8"), reader()), (cause) =>
         gitFailure(["log"], String(cause), cause),
       );
       return Stream.concat(Stream.flattenIterable(commits), Stream.fromEffectDrain(finished));
     }),
   );
+
+const namesOnly = ["--name-only", "--no-renames", "--diff-merges=first-parent", "-O/dev/null"];
+
+/** Each commit with the paths, and no lines, in which it differs from its first parent. */
+export const changedPaths = (root: string, selection: CommitSelection): Stream.Stream<ChangedCommit, GitError> =>
+  log(root, selection, namesOnly, nameReader);
 
 /** By default for the current folder. */
 export const layerCodeHistory = (folder?: string): Layer.Layer<CodeHistory> =>
@@ -106,7 +122,8 @@ export const layerCodeHistory = (folder?: string): Layer.Layer<CodeHistory> =>
     const cwd = folder ?? process.cwd();
     return {
       commits: (selection) => log(cwd, selection, []),
-      changes: (selection, withText) => log(cwd, selection, [...plainPatch(false), ofMerges], withText),
+      changes: (selection, withText) =>
+        log(cwd, selection, [...plainPatch(false), ofMerges], () => new PatchReader(withText)),
       changesInContext: (selection) => log(cwd, selection, [...plainPatch(true), ofMerges]),
     };
   });

@@ -20,4 +20,6 @@ const layerBlobs = Layer.succeed(ReadBlobs, (root, ids) =>
 
 /** What the use cases of `core/links` need, by default for the current folder. It does nothing until it is asked. */
 export const layerLinks = (folder?: string): Layer.Layer<CodeHistory | WorkIndex | WorkTree, never, Checkout> =>
-  Layer.suspend(() => Layer.mergeAll(layerCodeHistory(folder), layerWorkIndex(agitHome()), layerWorkTree, layerBlobs));
+  Layer.suspend(() =>
+    Layer.mergeAll(layerCodeHistory(folder), layerWorkIndex(agitHome()), layerWorkTree(agitHome()), layerBlobs),
+  );

@@ -34,7 +34,7 @@ const layerOf = ({ project, agitHome }: World) =>
     layerToolkit,
     layerCodeHistory(project),
     layerWorkIndex(agitHome),
-    layerWorkTree,
+    layerWorkTree(agitHome),
   ).pipe(Layer.provide(layerCheckout(project)), Layer.provide(layerSettings(project, agitHome)));
 
 type Services = Layer.Success<ReturnType<typeof layerOf>> | AgentServices;

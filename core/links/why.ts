@@ -2,27 +2,23 @@ import * as Clock from "effect/Clock";
 import * as Effect from "effect/Effect";
 import * as Fiber from "effect/Fiber";
 import { identity } from "effect/Function";
-import * as Option from "effect/Option";
-import * as Stream from "effect/Stream";
 import * as Struct from "effect/Struct";
 import { findProjectAgent, inAgent } from "../agents/agents.ts";
 import type { AgentServices } from "../agents/home.ts";
-import { Checkout } from "../code/checkout.ts";
-import { type AgitError, InvalidInput, NeedsChoice, NotFound } from "../errors.ts";
+import type { AgitError } from "../errors.ts";
 import { type Checkpoint, reasoningBehind } from "../reasoning/behind.ts";
-import { commitsOfReasoning } from "../reasoning/find.ts";
 import type { Thought } from "../reasoning/reasoning-commit.ts";
 import type { Workspace } from "../reasoning/workspace.ts";
 import { catchUpProject } from "../record/watchlist.ts";
-import type { Resolving } from "../refs/current.ts";
 import { currentMasking } from "../secrets/masks.ts";
-import type { ChangedCommit, CodeCommit, CodeHistory } from "./code-history.ts";
+import type { CodeCommit } from "./code-history.ts";
 import { fingerprint, isDistinctive } from "./fingerprint.ts";
 import { type Account, type LinkedTurn, linkedTurns, withAccount } from "./linked-turn.ts";
-import { changesOf, type Linking, uncommittedChange } from "./links.ts";
+import { type Linking, uncommittedChange } from "./links.ts";
 import { type Match, matchChange } from "./match.ts";
+import { type Question, type Questioning, readQuestion } from "./question.ts";
 import { type OpenIndex, withIndex, type WorkIndex } from "./work-index.ts";
-import { type BlamedLine, WorkTree } from "./work-tree.ts";
+import type { BlamedLine, WorkTree } from "./work-tree.ts";
 
 export interface Answer {
   /** Undefined for a line that is in no commit yet. */
@@ -39,71 +35,7 @@ export interface Answer {
   readonly recorded: boolean;
 }
 
-type Asking = Resolving | Checkout | CodeHistory | WorkTree | WorkIndex | Workspace;
-
-interface Subject {
-  readonly commit: ChangedCommit | undefined;
-  readonly line?: BlamedLine | undefined;
-  /** The lines around it that came in with it, nearest first. */
-  readonly neighbours?: ReadonlyArray<BlamedLine> | undefined;
-}
-
-const readCommit = (revision: string): Effect.Effect<ChangedCommit | undefined, AgitError, CodeHistory> =>
-  Effect.map(Stream.runHead(changesOf({ only: [revision] })), Option.getOrUndefined);
-
-/** The code commit that a reasoning commit was made on, if this is the hash of one. */
-const commitOfReasoning = Effect.fnUntraced(function* (
-  hash: string,
-): Effect.fn.Return<ChangedCommit | undefined, AgitError, Asking> {
-  const agent = /^[0-9a-f]{7,}$/.test(hash) ? yield* findProjectAgent : undefined;
-  const [id, rival] = agent === undefined ? [] : yield* inAgent(agent, commitsOfReasoning(hash));
-  if (id === undefined) return undefined;
-  if (rival)
-    return yield* new NeedsChoice({
-      message: `${hash} is the start of several reasoning commits.`,
-      fix: "Give more of its hash, from `agit log --json`.",
-    });
-  const message = `Reasoning commit ${hash} was made on ${id.slice(0, 7)}, which this repository does not have.`;
-  return (
-    (yield* readCommit(id)) ??
-    (yield* new NotFound({
-      message,
-      fix: "Run `git fetch`. If it was rewritten, `agit log` shows where the reasoning is now.",
-    }))
-  );
-});
-
-const commitSubject = Effect.fnUntraced(function* (revision: string): Effect.fn.Return<Subject, AgitError, Asking> {
-  const inRepository = Checkout.use(({ state }) => state);
-  if (/^\^|\.\.(?!\/)/.test(revision) && !revision.startsWith(":/")) {
-    return yield* new InvalidInput({ message: `${revision} is a range, and why takes one commit.`, fix: "agit log" });
-  }
-  const commit = yield* Effect.tapError(readCommit(revision), () => inRepository);
-  if (commit) return { commit };
-  yield* inRepository;
-  const bound = yield* commitOfReasoning(revision);
-  if (bound) return { commit: bound };
-  return yield* new NotFound({
-    message: `${JSON.stringify(revision)} is not a commit of this repository.`,
-    fix: "Name a commit, as in `agit why HEAD`, or a line, as in `agit why src/cart.ts:42`.",
-  });
-});
-
-const lineSubject = Effect.fnUntraced(function* (
-  path: string,
-  number: number,
-): Effect.fn.Return<Subject, AgitError, Asking> {
-  if (number === 0) return yield* new InvalidInput({ message: "Line numbers start at 1." });
-  const lines = (yield* (yield* WorkTree).blame(path, number)).toSorted(
-    (a, b) => Math.abs(a.number - number) - Math.abs(b.number - number) || a.number - b.number,
-  );
-  const [line, ...around] = lines;
-  return {
-    commit: line?.commit === undefined ? undefined : yield* readCommit(line.commit),
-    line,
-    neighbours: around.filter(({ commit, path: from }) => commit === line?.commit && from === line?.path),
-  };
-});
+type Asking = Questioning | WorkIndex | Workspace;
 
 /**
  * The turn that wrote a line. A line that it alone cannot tell, such as a brace or one that the file has twice, goes
@@ -127,7 +59,7 @@ const authorOf = (
 
 const turnsOf = Effect.fnUntraced(function* (
   index: OpenIndex,
-  { commit, line, neighbours = [] }: Subject,
+  { commit, line, neighbours = [] }: Question,
 ): Effect.fn.Return<Pick<Answer, "turns" | "otherTurns">, AgitError, Linking | WorkTree> {
   const change = commit ?? (yield* uncommittedChange(index));
   const matches = yield* matchChange(index, change, yield* Clock.currentTimeMillis);
@@ -136,39 +68,33 @@ const turnsOf = Effect.fnUntraced(function* (
   return { turns, otherTurns: matches.length - chosen.length };
 });
 
-const heading = ({ commit, line }: Subject, mask: (text: string) => string): Pick<Answer, "commit" | "line"> => ({
+const heading = ({ commit, line }: Question, mask: (text: string) => string): Pick<Answer, "commit" | "line"> => ({
   commit: commit && { ...Struct.omit(commit, ["files"]), subject: mask(commit.subject) },
   line: line && { ...line, text: mask(line.text) },
 });
 
 const answerAbout = Effect.fnUntraced(function* (
   index: OpenIndex,
-  subject: Subject,
+  question: Question,
 ): Effect.fn.Return<Answer, AgitError, Asking | AgentServices> {
-  const asked = [reasoningBehind(subject.commit ? [subject.commit] : []), turnsOf(index, subject)] as const;
+  const asked = [reasoningBehind(question.commit ? [question.commit] : []), turnsOf(index, question)] as const;
   const [behind, turns] = yield* Effect.all(asked, { concurrency: 2 });
   const reasoning = [...behind.values()].flat();
   const thoughts = reasoning.flatMap((checkpoint) => checkpoint.thoughts);
-  return { ...heading(subject, (yield* currentMasking).text), ...turns, reasoning, thoughts, recorded: true };
+  return { ...heading(question, (yield* currentMasking).text), ...turns, reasoning, thoughts, recorded: true };
 });
 
 const nothingRecorded = { turns: [], otherTurns: 0, reasoning: [], thoughts: [], recorded: false } as const;
 
-/** What is behind a commit, or behind `FILE:LINE` as the file is now. An editor's `:COLUMN` may follow. */
+/** What is behind a commit, or behind `FILE:LINE`. */
 export const why = Effect.fnUntraced(function* (target: string): Effect.fn.Return<Answer, AgitError, Asking> {
-  const [, path, number] = /^(?!:\/)(.+?):(\d{1,9})(?::\d*)?$/s.exec(target) ?? [];
   // Git works while the index is opened.
-  const reading = yield* Effect.forkChild(
-    path === undefined ? commitSubject(target) : lineSubject(path, Number(number)),
-    {
-      startImmediately: true,
-    },
-  );
+  const reading = yield* Effect.forkChild(readQuestion(target), { startImmediately: true });
   yield* catchUpProject;
   const agent = yield* findProjectAgent;
   if (agent === undefined) return { ...heading(yield* Fiber.join(reading), identity), ...nothingRecorded };
   return yield* inAgent(
     agent,
-    withIndex((index) => Effect.flatMap(Fiber.join(reading), (subject) => answerAbout(index, subject))),
+    withIndex((index) => Effect.flatMap(Fiber.join(reading), (question) => answerAbout(index, question))),
   );
 });

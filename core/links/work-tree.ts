@@ -22,7 +22,10 @@ export class WorkTree extends Context.Service<
     readonly changes: Reads<{ readonly tracked: ReadonlyArray<FileChange>; readonly untracked: ReadonlyArray<string> }>;
     /** An untracked file, by its path from the top, as a change that adds it. */
     newFile(path: string): Reads<FileChange>;
-    /** A line and a few on either side. The path is as the user gave it: absolute, or from the current folder. */
-    blame(path: string, line: number): Reads<ReadonlyArray<BlamedLine>, NotFound>;
+    /**
+     * A line and a few on either side. The path is as the user gave it: absolute, or from the current folder. An
+     * agent's cache makes it quick for an old line.
+     */
+    blame(path: string, line: number, agent?: string): Reads<ReadonlyArray<BlamedLine>, NotFound>;
   }
 >()("agit/WorkTree") {}

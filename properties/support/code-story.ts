@@ -22,7 +22,13 @@ import { ClaudeTranscript } from "./claude-transcript.ts";
 import { uuidOf } from "./transcript.ts";
 
 const layerFor = (folder: string, home: string): Layer.Layer<AppServices | Settings> =>
-  Layer.mergeAll(layerWorkspace, layerWorkTree, layerCodeHistory(folder), layerWorkIndex(home), layerHome(home)).pipe(
+  Layer.mergeAll(
+    layerWorkspace,
+    layerWorkTree(home),
+    layerCodeHistory(folder),
+    layerWorkIndex(home),
+    layerHome(home),
+  ).pipe(
     Layer.provideMerge(layerCheckout(folder)),
     Layer.provideMerge(layerSettings(folder, home)),
     Layer.merge(layerToolkit),
