@@ -105,13 +105,17 @@ test("exactly the bytes that some value covers are replaced", () => {
   const word = (minLength, maxLength) =>
     fc.string({ unit: fc.constantFrom("Q", "Z"), minLength, maxLength, size: "max" });
   check(
-    fc.property(fc.array(word(3, 12), { minLength: 1, maxLength: 30 }), word(0, 60), (values, text) => {
-      const covered = (at) =>
-        values.some((value) => [...value].some((_, i) => i <= at && text.startsWith(value, at - i)));
-      const expected = [...text].map((char, at) => (covered(at) ? "*" : char)).join("");
-      const masked = masker(values.map((value) => ({ rule: "a", value }))).text(text);
-      expect(masked.replace(/(\[masked:a\])+/g, "*")).toBe(expected.replace(/\*+/g, "*"));
-    }),
+    fc.property(
+      fc.integer({ min: 3, max: 9 }).chain((shortest) => fc.array(word(shortest, 12), { minLength: 1, maxLength: 30 })),
+      word(0, 60),
+      (values, text) => {
+        const covered = (at) =>
+          values.some((value) => [...value].some((_, i) => i <= at && text.startsWith(value, at - i)));
+        const expected = [...text].map((char, at) => (covered(at) ? "*" : char)).join("");
+        const masked = masker(values.map((value) => ({ rule: "a", value }))).text(text);
+        expect(masked.replace(/(\[masked:a\])+/g, "*")).toBe(expected.replace(/\*+/g, "*"));
+      },
+    ),
   );
 });
 

@@ -95,6 +95,8 @@ export const madeUpSecrets = (seed: number | string = 0): ReadonlyArray<MadeUpSe
     placed("curl-user", password(), "curl -s -u admin:§ localhost"),
     placed("mysql-flag", password(), "mysql -u root -p§ app"),
     placed("sql", password(), "CREATE USER app WITH PASSWORD '§';"),
+    placed("sentence", `${password()}&3`, "I think the password is §, so try that"),
+    placed("login-pair", `${password()}!`, "log in with admin / § and look"),
     placed("netrc", password(), "machine git.internal login app password §"),
   ];
 };

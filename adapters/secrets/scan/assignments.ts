@@ -1,4 +1,4 @@
-import { isSample, isStandIn, looksRandom, maskFor } from "./judge.ts";
+import { isSample, isStandIn, looksMadeUp, looksRandom, maskFor } from "./judge.ts";
 import { readValue, type Value } from "./read-value.ts";
 import { matchAt, type Rule, startsWord } from "./rule.ts";
 
@@ -51,7 +51,9 @@ const EXPRESSION =
 const CALL = /\)=>|^\w+=>|\(\)\{|[a-z]\.[a-z][A-Za-z]{2,}\(|^function\(/;
 const SENTENCE =
   /[Pp]ass|^[A-Z][a-z]*\s\D*$|[^ -~]|[.:?]$|\b(?:the|a|an|is|to|of|for|be|must|not|your?|or|and|at|in)\b/;
-const LINE_END = /(?: {0,8}(?:$|[\r\n]|\\+[nr]|"[,}\]])| {1,40}#)/y;
+const LINE_END = /(?: {0,8}(?:$|[\r\n]|\\+[nr]|"[,}\]])| {1,40}[#;])/y;
+/** The margin, also after a diff's sign, a line's number or the quote that opens a JSON string. */
+const LINE_START = /(?<=(?:^|[\r\n]|\\[nr]|":\s?\\*")(?:[+-]| {0,8}\d{1,6}(?:\t|\\+t|\xe2\x86\x92))?)/y;
 
 /** How a value was given. */
 interface Place {
@@ -68,13 +70,14 @@ const isBareLiteral = (kind: Kind, text: string, { wholeLine }: Place): boolean 
   if (!/^\w+$/.test(text))
     return /^[\w.]+$/.test(text) && text.split(".").some((part) => part.length >= 24 && looksRandom(part));
   if (looksRandom(text)) return wholeLine || /\d/.test(text);
-  return kind === "password" && wholeLine && MADE_UP_BY_HAND.test(text);
+  if (kind !== "password") return false;
+  return MADE_UP_BY_HAND.test(text) && (wholeLine || (looksMadeUp(text) && !/pass|pwd?\d/i.test(text)));
 };
 
 const isSecret = (kind: Kind, { text, quoted }: Value, place: Place): boolean => {
   const { setting, wholeLine } = place;
   if (text.length < 3 || CALL.test(text)) return false;
-  if (!quoted && !setting && EXPRESSION.test(text) && !(wholeLine && /^\w+!$/.test(text) && /\d/.test(text))) {
+  if (!quoted && !setting && EXPRESSION.test(text) && !(/^\w+!$/.test(text) && looksMadeUp(text))) {
     if (!isBareLiteral(kind, text, place)) return false;
   }
   if (isStandIn(text)) return false;
@@ -138,7 +141,9 @@ export const assignments: Rule = {
         /^(?:flag|option|argument|parameter|and|for|with|the|when|was|can)s?\W?$/.test(value.text));
     // A flag's value is as complete as a line's, whatever follows. Only its digit tells it from a word of a manual.
     const isArgument = separator === " " && /\d/.test(value.text);
-    const wholeLine = isArgument || (!separator.includes("= ") && matchAt(LINE_END, text, value.end) !== null);
+    // `password = word` is a line of an INI file at the margin. Indented, it is code, and the word a variable.
+    const mayBeCode = separator.includes("= ") && (name.startsWith("self.") || !matchAt(LINE_START, text, start));
+    const wholeLine = isArgument || (!mayBeCode && matchAt(LINE_END, text, value.end) !== null);
     const isJsonNumber = kind === "password" && whole.includes('":') && /^\d{4,}$/.test(value.text);
     if (isJsonNumber || (!rejected && isSecret(kind, value, { setting, wholeLine }))) {
       report(maskFor(kind, value.text, text.slice(start, value.start)));

@@ -16,6 +16,24 @@ export const looksRandom = (value: string): boolean => {
   return inWords < all * 0.6 ? breaks >= 2 || /[A-Za-z0-9]{16}/.test(head) : breaks >= Math.max(5, all / 4);
 };
 
+/** What mixes letters with digits or signs, and is no password. */
+const TECHNICAL: ReadonlyArray<RegExp> = [
+  // Algorithms, encodings and versions.
+  /^(?:sha|md|utf|base|aes|rsa|pbkdf|argon|scram|oauth|hmac|rfc|iso|pkcs|fido|ipv|u?int|latin|x|v)[-_]?\d[\d.]*(?:id|le|be|url|array|string|bytes|hash)?(?:[-_/].*)?$/i,
+  // Sizes and counts.
+  /^\d+(?:[+-].*|[kmg]i?b|ms|st|nd|rd|th|(?:bit|byte|char)s?)$/i,
+  // Numbered variables, flags, code, markup, addresses and paths.
+  /^(?:arg|param|val|value|var|str|string|input|field|line|step|item|option|hash|new|old)\d$/i,
+  /^-|^[\w$]*[([{<]|^[\w-]+(?:(?:\.|::|->)[A-Za-z_][\w-]*)+(?:$|[([])|\w=|[`|\\]|@[\w-]+\.[a-z]|^[\w.-]+(?:\/[\w.-]+)+$/,
+];
+
+/** Whether a value mixes letters with digits or signs as a person's password does, and as words and names don't. */
+export const looksMadeUp = (value: string): boolean =>
+  /^[!-~\u00c0-\u024f]{5,128}$/.test(value) &&
+  /[A-Za-z].*[A-Za-z]/.test(value) &&
+  /\d|[A-Za-z][@$#%^&*!]+[A-Za-z]/.test(value) &&
+  !TECHNICAL.some((pattern) => pattern.test(value));
+
 const FILLER = /example|placeholder|redacted|(?:change|replace)[-_]?me|x{6}|\*{3}|\.\.\.|…|•|\[masked:/i;
 
 /** Whether a key-shaped value is only there to show the shape. */

@@ -3,6 +3,7 @@ import { asBuffer } from "../spelling.ts";
 import { assignments } from "./assignments.ts";
 import { connections } from "./connections.ts";
 import { privateKeys } from "./private-keys.ts";
+import { prose } from "./prose.ts";
 import type { Rule } from "./rule.ts";
 import { vendorKeys } from "./vendor-keys.ts";
 
@@ -26,7 +27,7 @@ interface Index {
 }
 
 const buildIndex = (): Index => {
-  const rules = [...vendorKeys(), ...privateKeys, ...connections, assignments];
+  const rules = [...vendorKeys(), ...privateKeys, ...connections, assignments, ...prose];
   const slots = new Uint8Array(1 << 18);
   const buckets: Array<Array<Anchor>> = [[]];
   rules.forEach((rule, id) => {
