@@ -76,8 +76,8 @@ export const rows: Group = async (options) => {
     againstNode(`status, ${input}`, still.status, still.node, 5, 3),
     againstNode(`record, ${input}`, still.record, still.node, 5, 3),
     againstNode(`why COMMIT, ${input}`, still.why, still.node, 6, 4),
-    againstNode(`log -n 5, ${input}`, still.log, still.node),
+    againstNode(`log -n 5, ${input}`, still.log, still.node, 5, 3),
     againstNode("The first status after a commit", committed.status, committed.node, 5, 3),
-    againstNode("The first status after an amend", amended.status, amended.node),
+    againstNode("The first status after an amend", amended.status, amended.node, 5, 3),
   ];
 };

@@ -1,3 +1,4 @@
+import { appendFileSync } from "node:fs";
 import { join } from "node:path";
 import { ClaudeTranscript } from "../properties/support/claude-transcript.ts";
 import { againstNode, elapsed, type Group, medians, Scratch } from "./measure.ts";
@@ -40,21 +41,30 @@ export const rows: Group = (options) => {
   author.bookkeeping().install(join(scratch.home, ".claude"));
   scratch.agit(["import"]);
 
-  const ask = (target: string) => (): void => {
-    if (!scratch.agit(["why", target]).includes("Renumber")) throw new Error(`why ${target} did not find its turn.`);
+  const ask = (target: string, expected: string): void => {
+    if (!scratch.agit(["why", target]).includes(expected)) throw new Error(`why ${target} did not say "${expected}".`);
   };
-  const cold = elapsed(ask("HEAD"));
+  // Each time it is another file, whose first line is from one of the very first commits.
+  let asked = 0;
+  const oldLine = (): void => ask(`${pathOf(++asked)}:1`, ` Change ${asked} `);
+  const cold = { commit: elapsed(() => ask("HEAD", "Renumber")), line: elapsed(oldLine) };
   const times = medians(options, {
     node: scratch.node,
-    commit: ask("HEAD"),
-    line: ask(`${file}:30`),
-    oldLine: () => scratch.agit(["why", `${file}:1`]),
+    commit: () => ask("HEAD", "Renumber"),
+    line: (round) => ask(`${file}:${21 + round}`, "Renumber"),
+    oldLine,
+  });
+  const moved = medians(options, { oldLine, node: scratch.node }, (round) => {
+    appendFileSync(join(scratch.project, pathOf(asked + 1)), `// ${round}\n`);
+    scratch.git(["commit", "--quiet", "--all", "--message", "Move on"]);
   });
   const input = "1 GB of history, 50,000 commits";
   return [
     againstNode(`why COMMIT, ${input}`, times.commit, times.node, 6, 4),
     againstNode(`why FILE:LINE, ${input}`, times.line, times.node, 6, 4),
-    againstNode("why FILE:LINE, a line that git blame follows through all 50,000", times.oldLine, times.node),
-    againstNode("the first why, which builds the index", cold, times.node),
+    againstNode("why FILE:LINE, 50,000 commits old, in a file never asked about", times.oldLine, times.node, 6, 4),
+    againstNode("the same, just after a commit to that file", moved.oldLine, moved.node, 6, 4),
+    againstNode("the first why, which indexes the turns", cold.commit, times.node),
+    againstNode("the first why of so old a line, while the commits are indexed", cold.line, times.node),
   ];
 };
