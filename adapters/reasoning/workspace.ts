@@ -35,6 +35,8 @@ const touchedIn = (fields: ReadonlyArray<string>): Array<TouchedFile> => {
   return files;
 };
 
+const changedNames = ["diff", "--name-only", "--no-renames", "-O/dev/null", "-z"];
+
 const linesOf = (text: string): Array<string> => text.split("\n").filter(Boolean);
 
 export const layerWorkspace: Layer.Layer<Workspace, never, Checkout> = Layer.effect(
@@ -54,14 +56,18 @@ export const layerWorkspace: Layer.Layer<Workspace, never, Checkout> = Layer.eff
           }),
           touchedIn,
         ),
-      staged: git.fields(["diff", "--cached", "--name-only", "--no-renames", "--ignore-submodules=none", "-z"]),
-      stage: Effect.fnUntraced(function* (pathspecs) {
+      staged: git.fields([...changedNames, "--cached", "--ignore-submodules=none"]),
+      unstaged: git.fields([...changedNames, "--ignore-submodules=dirty"]),
+      stage: Effect.fnUntraced(function* (pathspecs, sweep) {
         const { root, prefix } = yield* checkout.state;
-        yield* runGit(["add", "--", ...pathspecs], { cwd: join(root, prefix), as: "user" });
+        const flags = sweep ? [`--${sweep}`] : [];
+        yield* runGit(["add", ...flags, "--", ...pathspecs], { cwd: join(root, prefix), as: "user" });
       }),
-      commit: (message) =>
+      commit: (message, all) =>
         Effect.andThen(
-          git.run(["commit", "--quiet", "--cleanup=whitespace", "--file=-"], { stdin: message }),
+          git.run(["commit", "--quiet", "--cleanup=whitespace", "--file=-", ...(all ? ["--all"] : [])], {
+            stdin: message,
+          }),
           checkout.refresh,
         ),
     };

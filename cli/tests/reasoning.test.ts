@@ -66,6 +66,16 @@ describe.concurrent("record and commit", () => {
     expect(await world.ok(["show", commit.slice(0, 7)])).toMatch(/- first\n {2}Context checkpoint\n {2}- second/);
   });
 
+  test("commit -a and add -A sweep as git's do", async () => {
+    const world = begun();
+    const inSrc = { cwd: "src" };
+    world.write("README.md", "changed\n");
+    world.write("new.txt", "new\n");
+    await world.ok(["commit", "-am", "Tracked only"], inSrc);
+    expect([git(world, "log -1 --format=%s"), git(world, "status --short")]).toEqual(["Tracked only", "?? new.txt"]);
+    expect(await world.json(["add", "-A"], inSrc)).toEqual({ staged: ["new.txt"] });
+  });
+
   test("thoughts stay pending when git refuses the commit, and bad input changes nothing", async () => {
     const world = begun();
     await world.ok(["record", "kept"]);
@@ -77,9 +87,10 @@ describe.concurrent("record and commit", () => {
       ["record", " "],
       ["record", "x", "--file", "../out"],
       ["commit", "-m", ""],
+      ["commit", "-a", "--context-only"],
       ["reset", "README.md"],
     ];
-    expect(await Promise.all(refused.map(async (args) => (await world.run(args)).code))).toEqual([2, 2, 2, 2]);
+    expect(await Promise.all(refused.map(async (args) => (await world.run(args)).code))).toEqual([2, 2, 2, 2, 2]);
     expect(await pending(world)).toEqual(["kept"]);
   });
 

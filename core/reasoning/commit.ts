@@ -83,6 +83,8 @@ const messageFrom = (thoughts: ReadonlyArray<Thought>): string | undefined => {
 export interface CommitOptions {
   /** By default it is made from the pending thoughts. */
   readonly message?: string | undefined;
+  /** Also commits the changes to tracked files that are not staged. */
+  readonly all?: boolean | undefined;
   /** Goes on despite a semantic conflict. */
   readonly force?: boolean | undefined;
   /** Binds to HEAD, and leaves what is staged alone. */
@@ -98,10 +100,16 @@ export interface Committed extends Bound {
 export const commitReasoning = Effect.fnUntraced(function* (
   options: CommitOptions,
 ): Effect.fn.Return<Committed, AgitError, Reasoner> {
+  if (options.all && options.contextOnly) {
+    return yield* new InvalidInput({
+      message: "--all commits code and --context-only commits none. Give one of them.",
+    });
+  }
   const { head } = yield* guard;
   const given = options.message === undefined ? undefined : yield* tidied(options.message, "message");
   const workspace = yield* Workspace;
-  const madeCodeCommit = !options.contextOnly && (yield* workspace.staged).length > 0;
+  const staged = options.contextOnly ? [] : yield* workspace.staged;
+  const madeCodeCommit = staged.length > 0 || (options.all === true && (yield* workspace.unstaged).length > 0);
   if (head === undefined && !madeCodeCommit) {
     return yield* new Precondition({
       message: "This branch has no commit yet to bind the thoughts to, so they stay pending.",
@@ -123,7 +131,7 @@ export const commitReasoning = Effect.fnUntraced(function* (
         fix: "Give one with -m, or record a thought with `agit record TEXT`.",
       });
     }
-    if (madeCodeCommit) yield* workspace.commit(message);
+    if (madeCodeCommit) yield* workspace.commit(message, options.all);
     return { ...(yield* bind("HEAD", message)), madeCodeCommit };
   });
   return yield* inProjectAgent(commit);

@@ -11,7 +11,7 @@ import { noteAnyway, noteEvents, peek, readPlace } from "./branches.ts";
 import { guard } from "./guard.ts";
 import type { Thought } from "./reasoning-commit.ts";
 import { type Notice, reconcile, type Reconciling } from "./reconcile.ts";
-import { Workspace } from "./workspace.ts";
+import { type Sweep, Workspace } from "./workspace.ts";
 
 /** What the use cases of reasoning need. They find the project's agent themselves. */
 export type Reasoner = Exclude<Reconciling, AgentServices> | Locating | Whereabouts;
@@ -111,9 +111,12 @@ export const clearThoughts: Effect.Effect<number, AgitError, Reasoner> = Effect.
 });
 
 /** Stages paths as `git add` does, and returns all that is staged now. */
-export const stagePaths = Effect.fnUntraced(function* (pathspecs: ReadonlyArray<string>): Step<ReadonlyArray<string>> {
+export const stagePaths = Effect.fnUntraced(function* (
+  pathspecs: ReadonlyArray<string>,
+  sweep?: Sweep,
+): Step<ReadonlyArray<string>> {
   yield* guard;
   const workspace = yield* Workspace;
-  if (pathspecs.length > 0) yield* workspace.stage(pathspecs);
+  if (pathspecs.length > 0 || sweep) yield* workspace.stage(pathspecs, sweep);
   return yield* workspace.staged;
 });

@@ -10,6 +10,9 @@ export interface TouchedFile {
   readonly blob: string;
 }
 
+/** As `git add` names them: every change, or those to tracked files. */
+export type Sweep = "all" | "update";
+
 /** What reasoning needs of the user's repository besides its commits. Each call is one git process. */
 export class Workspace extends Context.Service<
   Workspace,
@@ -22,9 +25,11 @@ export class Workspace extends Context.Service<
     touched(commits: ReadonlyArray<string>): Effect.Effect<ReadonlyArray<TouchedFile>, AgitError>;
     /** Paths from the root. */
     readonly staged: Effect.Effect<ReadonlyArray<string>, AgitError>;
+    /** The tracked files whose changes are not staged. */
+    readonly unstaged: Effect.Effect<ReadonlyArray<string>, AgitError>;
     /** `git add`, in the current folder. */
-    stage(pathspecs: ReadonlyArray<string>): Effect.Effect<void, AgitError>;
-    /** `git commit`, with the user's hooks and config. */
-    commit(message: string): Effect.Effect<void, AgitError>;
+    stage(pathspecs: ReadonlyArray<string>, sweep?: Sweep): Effect.Effect<void, AgitError>;
+    /** `git commit`, or `git commit --all`, with the user's hooks and config. */
+    commit(message: string, all?: boolean): Effect.Effect<void, AgitError>;
   }
 >()("agit/Workspace") {}

@@ -18,17 +18,19 @@ export const command = defineCommand({
       Flag.withDescription("The message; by default it is made from the pending thoughts"),
       Flag.atLeast(0),
     ),
+    all: Flag.withAlias(toggle("all", "Also commit the unstaged changes to tracked files"), "a"),
     force: toggle("force", "Go on although other commits changed files that the thoughts mention"),
     contextOnly: toggle("context-only", "Bind to HEAD, and leave what is staged alone"),
   },
   examples: [
     ['agit commit -m "Add user authentication"', "Commit the staged files with the pending thoughts"],
+    ['agit commit -am "Fix the cart"', "Commit every change to a tracked file"],
     ["agit commit --context-only", "Only bind the thoughts to HEAD"],
   ],
-  run: Effect.fnUntraced(function* ({ paragraphs, force, contextOnly }) {
+  run: Effect.fnUntraced(function* ({ paragraphs, all, force, contextOnly }) {
     yield* tellWhatGitDid;
     const given = paragraphs.length > 0 ? paragraphs.join("\n\n") : undefined;
-    const { notices, ...committed } = yield* commitReasoning({ message: given, force, contextOnly });
+    const { notices, ...committed } = yield* commitReasoning({ message: given, all, force, contextOnly });
     const { codeCommit, reasoningCommit, message, thoughts, madeCodeCommit, added } = committed;
     yield* tell(notices);
     const code = yellow(short(codeCommit));
@@ -37,7 +39,9 @@ export const command = defineCommand({
       lines([
         madeCodeCommit
           ? ["Made git commit ", code, `: ${message.split("\n", 1)[0]}`]
-          : [`${contextOnly ? "Context only" : "Nothing is staged"}, so no git commit was made.`],
+          : [
+              `${contextOnly ? "Context only" : all ? "No tracked file has changed" : "Nothing is staged"}, so no git commit was made.`,
+            ],
         [
           `${added ? "Added" : "Bound"} ${count(thoughts.length, "thought")} to ${added ? "the reasoning of " : ""}`,
           madeCodeCommit ? "it" : ["HEAD (", code, ")"],
