@@ -86,7 +86,8 @@ const queries = {
   activity: `select json_group_array(json_object(${turnFields}, 'time', time, 'name', name)) from (
     select stream, turn, time, name from writes union all select stream, turn, start, 0 from commitments
   ) where stream = (select id from streams where name = ?)`,
-  turnsSince: `select json_group_array(json_object(${turnFields}, 'time', time)) from turns where time > ?`,
+  turnsSince: `select json_group_array(json_object(${turnFields})) from turns where time > ?`,
+  firstTurnAt: "select min(time) from turns",
 };
 
 const opened = (database: Database): OpenIndex => {
@@ -104,6 +105,7 @@ const opened = (database: Database): OpenIndex => {
     writesTo: (name) => ask(queries.writesTo, name),
     activityOf: (stream) => ask(queries.activity, stream),
     turnsSince: (time) => ask(queries.turnsSince, time),
+    firstTurnAt: Effect.map(ask<number | null>(queries.firstTurnAt), (time) => time ?? undefined),
   };
 };
 

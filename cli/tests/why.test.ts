@@ -224,12 +224,16 @@ describe("why", () => {
     expect(statSync(join(world.project, ".git/index")).mtimeMs).toBe(before);
     const index = readFileSync(join(world.agitHome, "logs/alice/shop/cache/written-lines.db"), "latin1");
     expect(index).not.toMatch(new RegExp(`${password}|dbStep|database|Connect`));
+    world.commit(`Use ${url}`);
+    expect(await world.ok(["log"])).toContain("Use postgres://shop:[masked");
   });
 
   it("says what is wrong with a question, and works before anything is recorded", async () => {
     const world = started();
     world.git(["config", "blame.ignoreRevsFile", "absent"]);
     expect(await world.json(["why", "src/cart.ts:1"])).toMatchObject({ subject: "Start", thoughts: [], turns: [] });
+    world.git(["init", "--quiet", "vendor/lib"]);
+    world.write("vendor/lib/a.ts", code("lib"));
     const asked = [
       "nope",
       "src/cart.ts",
@@ -238,12 +242,13 @@ describe("why", () => {
       "src/cart.ts:0",
       "HEAD~1..HEAD",
       "HEAD:src",
+      "vendor/lib/a.ts:1",
     ];
     const runs = await Promise.all([
       ...asked.map((each) => world.run(["why", each])),
       world.run(["why"], { cwd: ".." }),
     ]);
-    expect(runs.map((run) => run.code)).toEqual([3, 3, 3, 3, 2, 2, 3, 4]);
+    expect(runs.map((run) => run.code)).toEqual([3, 3, 3, 3, 2, 2, 3, 3, 4]);
     expect(runs[3]!.stderr).toContain("There is no line 5 in src/cart.ts, which has 4.");
   });
 });

@@ -6,9 +6,9 @@ import type { EventStore } from "../log/event-store.ts";
 import type { NativeRecord } from "../runtime/record.ts";
 import { type RecordParser, remembering, Runtime } from "../runtime/runtime.ts";
 import { splitRecords } from "../runtime/split-records.ts";
-import { isRecorded, turnNumber } from "../sessions/entry.ts";
+import { turnNumber } from "../sessions/entry.ts";
 import { entriesBackwards, lineAt } from "../sessions/line.ts";
-import type { Reading } from "../sessions/records.ts";
+import { type ReadError, type Reading, readRecords } from "../sessions/records.ts";
 import { type PartContent, readEntries, readParts, type StoredEntry, tags } from "../sessions/stored-entry.ts";
 import { type Work, workIn } from "./work.ts";
 
@@ -17,6 +17,7 @@ export interface EntryWork extends Work {
   readonly opens?: { readonly turn: number; readonly time: number } | undefined;
 }
 
+/** The records of a sub-agent's file. */
 export const recordsIn = ({ part, bytes }: PartContent, parse: RecordParser): Array<NativeRecord> => {
   const file = part.name.slice(part.name.lastIndexOf("/") + 1);
   return Array.from(splitRecords(bytes), ({ value }) => parse(value, file));
@@ -55,41 +56,34 @@ const subAgentWork = Effect.fnUntraced(function* (
   return workIn(records, stored.entry.time, (index) => turns[index] ?? 0);
 });
 
+const isSubAgentFile = ({ role, name }: PartContent["part"]): boolean => role === "side" && name.endsWith(".jsonl");
+
 const transcriptWork = Effect.fnUntraced(function* (
   stored: StoredEntry,
-): Effect.fn.Return<Array<Work>, StoreError, Reading> {
+): Effect.fn.Return<Array<Work>, ReadError, Reading> {
   const { entry } = stored;
   const runtime = "native" in entry ? entry.native?.runtime : undefined;
   const parse = (yield* Runtime).clients.find(({ name }) => name === runtime)?.parse;
-  const works: Array<Work> = [];
-  if (!parse) return works;
-  for (const content of yield* readParts(stored)) {
-    const { role, name } = content.part;
-    if (role === "side" && name.endsWith(".jsonl")) works.push(yield* subAgentWork(stored, content, parse));
-    else if (role === "transcript" && isRecorded(entry)) {
-      const records = recordsIn(content, remembering(parse, entry.memory)).map((record) => record.echoes ?? record);
-      works.push(workIn(records, entry.time, () => turnNumber(entry)));
-    }
-  }
-  return works;
+  if (!parse) return [];
+  const records = (yield* readRecords(stored)).map((record) => record.echoes ?? record);
+  const parts = entry.parts.some(isSubAgentFile) ? yield* readParts(stored) : [];
+  const files = parts.filter(({ part }) => isSubAgentFile(part));
+  return [
+    workIn(records, entry.time, () => turnNumber(entry)),
+    ...(yield* Effect.forEach(files, (content) => subAgentWork(stored, content, parse))),
+  ];
 });
 
-const snapshotWork = Effect.fnUntraced(function* (stored: StoredEntry): Effect.fn.Return<Array<Work>, never, Reading> {
-  const { shellWrites } = yield* Effect.promise(() => import("../snapshots/shell-work.ts"));
-  return [{ writes: yield* shellWrites(stored), commitments: [], failedCalls: [] }];
-});
-
-/** Each way to learn what an entry's turn did to the code. Matching treats all their writes alike. */
-const sources = [transcriptWork, snapshotWork];
-
+/** What an entry's turn did to the code, by its transcript and by its snapshots. */
 export const workOfEntry = Effect.fnUntraced(function* (
   stored: StoredEntry,
-): Effect.fn.Return<EntryWork, StoreError, Reading> {
-  const works = (yield* Effect.forEach(sources, (source) => source(stored))).flat();
+): Effect.fn.Return<EntryWork, ReadError, Reading> {
+  const works = yield* transcriptWork(stored);
+  const { shellWrites } = yield* Effect.promise(() => import("../snapshots/shell-work.ts"));
   const { kind, turns, time } = stored.entry;
   return {
     opens: kind === "turn" ? { turn: turns, time } : undefined,
-    writes: works.flatMap(({ writes }) => writes),
+    writes: [...works.flatMap(({ writes }) => writes), ...(yield* shellWrites(stored))],
     commitments: works.flatMap(({ commitments }) => commitments),
     failedCalls: works.flatMap(({ failedCalls }) => failedCalls),
   };

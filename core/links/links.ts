@@ -1,8 +1,9 @@
 // The use cases that tie an agent's turns to the user's code. Each runs inside an agent, and catches the index up first.
-import * as Clock from "effect/Clock";
 import * as Effect from "effect/Effect";
+import * as Fiber from "effect/Fiber";
 import * as Option from "effect/Option";
 import * as Stream from "effect/Stream";
+import * as Struct from "effect/Struct";
 import type { AgitError } from "../errors.ts";
 import type { Secrets } from "../secrets/secrets.ts";
 import { lastEntry, type Line } from "../sessions/line.ts";
@@ -13,7 +14,7 @@ import { type Change, matchChange, originals, placesOf, turnKey } from "./match.
 import type { FileChange } from "./patch.ts";
 import { isSamePlace, nameOf, placeOf } from "./place.ts";
 import { type Indexing, type OpenIndex, type TurnId, withIndex } from "./work-index.ts";
-import { WorkTree } from "./work-tree.ts";
+import { type TreeChanges, WorkTree } from "./work-tree.ts";
 
 export type Linking = Indexing | Secrets;
 type Links<A, R = never> = Effect.Effect<A, AgitError, Linking | R>;
@@ -25,7 +26,7 @@ export interface LinkedCommit {
 }
 
 const turnsBehind = (index: OpenIndex, change: Change): Links<Array<LinkedTurn>> =>
-  Clock.clockWith((clock) => Effect.flatMap(matchChange(index, change, clock.currentTimeMillisUnsafe()), linkedTurns));
+  Effect.flatMap(matchChange(index, change), linkedTurns);
 
 const link = (index: OpenIndex, { files, ...commit }: ChangedCommit): Links<LinkedCommit> =>
   Effect.map(turnsBehind(index, { ...commit, files }), (turns) => ({ commit, turns }));
@@ -33,9 +34,19 @@ const link = (index: OpenIndex, { files, ...commit }: ChangedCommit): Links<Link
 export const changesOf = (selection: CommitSelection): Stream.Stream<ChangedCommit, AgitError, CodeHistory> =>
   Stream.unwrap(CodeHistory.useSync((history) => history.changesInContext(selection)));
 
+/** Each commit with its turns. The commits must have been read in context. */
+export const linkCommits = <R>(commits: Stream.Stream<ChangedCommit, AgitError, R>): Links<Array<LinkedCommit>, R> =>
+  withIndex((index) => Stream.runCollect(Stream.mapEffect(commits, (each) => link(index, each))));
+
 /** Each selected commit with its turns, from one git process. */
 export const turnsBehindCommits = (selection: CommitSelection): Links<Array<LinkedCommit>, CodeHistory> =>
-  withIndex((index) => Stream.runCollect(Stream.mapEffect(changesOf(selection), (each) => link(index, each))));
+  linkCommits(changesOf(selection));
+
+/** A commit as an answer holds it: without its lines, and masked. */
+export const shownCommit = (commit: ChangedCommit, mask: (text: string) => string): CodeCommit => ({
+  ...Struct.omit(commit, ["files"]),
+  subject: mask(commit.subject),
+});
 
 /** The turns behind a diff, as `changesInPatch` reads it. The more context it has, the fewer chance matches. */
 export const turnsBehindDiff = (files: ReadonlyArray<FileChange>): Links<Array<LinkedTurn>> =>
@@ -44,9 +55,9 @@ export const turnsBehindDiff = (files: ReadonlyArray<FileChange>): Links<Array<L
 /** The work tree's change, less the untracked files that no turn can have written. */
 export const uncommittedChange = Effect.fnUntraced(function* (
   index: OpenIndex,
+  { tracked, untracked }: TreeChanges,
 ): Effect.fn.Return<Change, AgitError, WorkTree> {
   const tree = yield* WorkTree;
-  const { tracked, untracked } = yield* tree.changes;
   const written = yield* index.writtenNames(untracked.map((path) => nameOf(placeOf(path))));
   const wanted = untracked.filter((path) => written.has(nameOf(placeOf(path))));
   return { files: [...tracked, ...(yield* Effect.forEach(wanted, tree.newFile))] };
@@ -57,15 +68,21 @@ const distinct = (turns: ReadonlyArray<TurnId>): Array<TurnId> => [
 ];
 
 /** The turns whose lines wait in the work tree, and all that began after the latest commit. `nameTurn` tells more. */
-export const uncommittedTurns: Links<Array<TurnId>, CodeHistory | WorkTree> = withIndex(
-  Effect.fnUntraced(function* (index) {
-    const newest = Stream.runHead((yield* CodeHistory).commits({ from: "everywhere", limit: 1 }));
-    const [latest, change] = yield* Effect.all([newest, uncommittedChange(index)], { concurrency: 2 });
-    const since = Option.isSome(latest) ? latest.value.committedAt + 999 : -1;
-    const waiting = yield* matchChange(index, change, yield* Clock.currentTimeMillis);
-    return distinct([...waiting, ...(yield* index.turnsSince(since))]);
-  }),
-);
+export const uncommittedTurns: Links<Array<TurnId>, CodeHistory | WorkTree> = Effect.gen(function* () {
+  const newest = Stream.runHead((yield* CodeHistory).commits({ from: "everywhere", limit: 1 }));
+  // Git works while the index is opened.
+  const reading = yield* Effect.forkChild(Effect.all([newest, (yield* WorkTree).changes], { concurrency: 2 }), {
+    startImmediately: true,
+  });
+  return yield* withIndex(
+    Effect.fnUntraced(function* (index) {
+      const [latest, changes] = yield* Fiber.join(reading);
+      const since = Option.isSome(latest) ? latest.value.committedAt + 999 : -1;
+      const waiting = yield* matchChange(index, yield* uncommittedChange(index, changes));
+      return distinct([...waiting, ...(yield* index.turnsSince(since))]);
+    }),
+  );
+});
 
 const authoredWithin = 30 * day;
 

@@ -1,4 +1,5 @@
 import * as Arr from "effect/Array";
+import * as Clock from "effect/Clock";
 import * as Effect from "effect/Effect";
 import type { Failure } from "../errors.ts";
 import type { CodeCommit } from "./code-history.ts";
@@ -59,8 +60,8 @@ export const placesOf = ({ path, renamedFrom }: FileChange): Array<Place> =>
 const creditsIn = Effect.fnUntraced(function* (
   index: OpenIndex,
   { files, authoredAt: authored, committedAt }: Change,
-  now: number,
 ): Effect.fn.Return<Array<Credit>, Failure> {
+  const now = yield* Clock.currentTimeMillis;
   // An amend or a rebase renews the commit's date and keeps the author's, though either may be set by hand.
   const authoredAt = (authored ?? now) + clockSlack;
   const until = Math.max(authoredAt, (committedAt ?? now) + clockSlack);
@@ -127,10 +128,9 @@ const standing = (turns: ReadonlyArray<Match>): number =>
 export const matchChange = Effect.fnUntraced(function* (
   index: OpenIndex,
   change: Change,
-  now: number,
 ): Effect.fn.Return<Array<Match>, Failure> {
   const matches = new Map<string, Match>();
-  const byTurn = Arr.groupBy(yield* creditsIn(index, change, now), ({ write }) => turnKey(write));
+  const byTurn = Arr.groupBy(yield* creditsIn(index, change), ({ write }) => turnKey(write));
   for (const [key, credits] of Object.entries(byTurn)) {
     const { stream, turn } = credits[0].write;
     matches.set(key, { stream, turn, credits, weight: total(credits), committed: undefined });

@@ -1,8 +1,6 @@
-import * as Clock from "effect/Clock";
 import * as Effect from "effect/Effect";
 import * as Fiber from "effect/Fiber";
 import { identity } from "effect/Function";
-import * as Struct from "effect/Struct";
 import { findProjectAgent, inAgent } from "../agents/agents.ts";
 import type { AgentServices } from "../agents/home.ts";
 import type { AgitError } from "../errors.ts";
@@ -14,11 +12,11 @@ import { currentMasking } from "../secrets/masks.ts";
 import type { CodeCommit } from "./code-history.ts";
 import { fingerprint, isDistinctive } from "./fingerprint.ts";
 import { type Account, type LinkedTurn, linkedTurns, withAccount } from "./linked-turn.ts";
-import { type Linking, uncommittedChange } from "./links.ts";
+import { type Linking, shownCommit, uncommittedChange } from "./links.ts";
 import { type Match, matchChange } from "./match.ts";
 import { type Question, type Questioning, readQuestion } from "./question.ts";
 import { type OpenIndex, withIndex, type WorkIndex } from "./work-index.ts";
-import type { BlamedLine, WorkTree } from "./work-tree.ts";
+import { type BlamedLine, WorkTree } from "./work-tree.ts";
 
 export interface Answer {
   /** Undefined for a line that is in no commit yet. */
@@ -61,15 +59,15 @@ const turnsOf = Effect.fnUntraced(function* (
   index: OpenIndex,
   { commit, line, neighbours = [] }: Question,
 ): Effect.fn.Return<Pick<Answer, "turns" | "otherTurns">, AgitError, Linking | WorkTree> {
-  const change = commit ?? (yield* uncommittedChange(index));
-  const matches = yield* matchChange(index, change, yield* Clock.currentTimeMillis);
+  const change = commit ?? (yield* uncommittedChange(index, yield* (yield* WorkTree).changes));
+  const matches = yield* matchChange(index, change);
   const chosen = line ? authorOf(matches, line, neighbours) : matches;
   const turns = yield* Effect.forEach(yield* linkedTurns(chosen), withAccount);
   return { turns, otherTurns: matches.length - chosen.length };
 });
 
 const heading = ({ commit, line }: Question, mask: (text: string) => string): Pick<Answer, "commit" | "line"> => ({
-  commit: commit && { ...Struct.omit(commit, ["files"]), subject: mask(commit.subject) },
+  commit: commit && shownCommit(commit, mask),
   line: line && { ...line, text: mask(line.text) },
 });
 

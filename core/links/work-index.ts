@@ -40,7 +40,9 @@ export interface OpenIndex {
   ): Answer<ReadonlyArray<TurnId & Pick<Write, "time" | "place" | "depth" | "identity" | "manner">>>;
   /** When and to which file names a stream's turns wrote; the name is 0 where a turn committed. */
   activityOf(stream: string): Answer<ReadonlyArray<TurnId & { readonly time: number; readonly name: number }>>;
-  turnsSince(time: number): Answer<ReadonlyArray<TurnId & { readonly time: number }>>;
+  turnsSince(time: number): Answer<ReadonlyArray<TurnId>>;
+  /** Undefined while no turn is recorded. */
+  readonly firstTurnAt: Answer<number | undefined>;
 }
 
 /** Where each agent's index of written lines is kept. */

@@ -12,14 +12,19 @@ export interface BlamedLine {
   readonly path: string;
 }
 
+/** Whatever differs from HEAD, staged or not, with all the rest of each file. Untracked files are only named. */
+export interface TreeChanges {
+  readonly tracked: ReadonlyArray<FileChange>;
+  readonly untracked: ReadonlyArray<string>;
+}
+
 type Reads<A, E = never> = Effect.Effect<A, E | GitError | Precondition | Failure>;
 
 /** The user's files as they are now. Nothing here writes to their index. */
 export class WorkTree extends Context.Service<
   WorkTree,
   {
-    /** Whatever differs from HEAD, staged or not, with all the rest of each file. Untracked files are only named. */
-    readonly changes: Reads<{ readonly tracked: ReadonlyArray<FileChange>; readonly untracked: ReadonlyArray<string> }>;
+    readonly changes: Reads<TreeChanges>;
     /** An untracked file, by its path from the top, as a change that adds it. */
     newFile(path: string): Reads<FileChange>;
     /**

@@ -3,7 +3,8 @@ import type { CodeCommit } from "../links/code-history.ts";
 import { parseJson } from "../log/codec.ts";
 import { RewriteEvidence } from "../sessions/entry.ts";
 import type { Location } from "../sessions/stored-entry.ts";
-import { textKey } from "./sketch.ts";
+import { Lists } from "./lists.ts";
+import { mayHoldAny, textKey } from "./sketch.ts";
 
 /** `bound` is the commit on which the reasoning was committed. */
 export type Evidence = "bound" | RewriteEvidence;
@@ -51,14 +52,15 @@ const isMention = Schema.is(Mention);
 
 export const amendWindow = 60_000;
 
+/** What an anchor can be looked up by. */
 const tags = {
-  path: (key: string): string => `f${key}_`,
-  parent: (commit: string): string => `p${textKey(commit)}_`,
-  origin: (commit: string): string => `o${textKey(commit)}_`,
-  name: (subjectKey: string, time: number): string => `n${subjectKey}${Math.floor(time / amendWindow)}_`,
+  path: (key: string): string => `f${key}`,
+  parent: (commit: string): string => `p${textKey(commit)}`,
+  origin: (commit: string): string => `o${textKey(commit)}`,
+  name: (subjectKey: string, time: number): string => `n${subjectKey}${Math.floor(time / amendWindow)}`,
 };
 
-/** One line of text: the commit, tags to find it by, and JSON that is parsed only if it is found. */
+/** One line of text: the commit, its tags, and JSON that is parsed only if it is found. */
 export const rowOf = (commit: string, mention: Mention, paths: ReadonlyArray<string>): string => {
   const found = [
     tags.parent(mention.parent),
@@ -66,43 +68,33 @@ export const rowOf = (commit: string, mention: Mention, paths: ReadonlyArray<str
     ...mention.rewrites.map((rewrite) => tags.origin(rewrite.commit)),
     ...paths.map((path) => tags.path(textKey(path))),
   ];
-  return `${commit}\t${found.join("")}\t${JSON.stringify(mention)}`;
+  return `${commit}\t${found.join(" ")}\t${JSON.stringify(mention)}`;
 };
 
-const longestSearch = 400;
+const commitIn = (row: string): string => row.slice(0, row.indexOf("\t"));
 
-/** Past a few hundred words, to search for them costs more than to take everything. */
-const anyOf = (words: ReadonlyArray<string>): Pick<RegExp, "test"> =>
-  words.length > longestSearch ? /^/ : new RegExp(words.length === 0 ? "(?!)" : words.join("|"));
-
-const tagsIn = (row: string): string => {
-  const start = row.indexOf("\t") + 1;
-  return row.slice(start, row.indexOf("\t", start));
-};
+const tagsIn = (row: string): Array<string> => row.split("\t", 2)[1]?.split(" ") ?? [];
 
 /** The union of every replica's reasoning, by code commit. A command needs few of the thousands, so each is decoded on use. */
 export class Anchors {
   /** When the earliest of the commits was committed. */
   readonly since: number;
-  readonly #rows = new Map<string, Array<string>>();
+  readonly #rows: ReadonlyArray<string>;
+  readonly #byCommit = new Lists<string>();
+  #byTag: Lists<string> | undefined;
   readonly #decoded = new Map<string, Anchor | undefined>();
 
   constructor(rows: ReadonlyArray<string>, since: number) {
-    this.since = since;
-    for (const row of rows) {
-      const commit = row.slice(0, row.indexOf("\t"));
-      const known = this.#rows.get(commit);
-      if (known) known.push(row);
-      else this.#rows.set(commit, [row]);
-    }
+    [this.#rows, this.since] = [rows, since];
+    for (const row of rows) this.#byCommit.add(commitIn(row), row);
   }
 
   get size(): number {
-    return this.#rows.size;
+    return this.#byCommit.size;
   }
 
   has(commit: string): boolean {
-    return this.#rows.has(commit);
+    return this.#byCommit.has(commit);
   }
 
   get(commit: string): Anchor | undefined {
@@ -111,7 +103,7 @@ export class Anchors {
   }
 
   #decode(commit: string): Anchor | undefined {
-    const rows = this.#rows.get(commit) ?? [];
+    const rows = this.#byCommit.at(commit);
     const mentions = rows.map((row) => parseJson(row.slice(row.lastIndexOf("\t") + 1))).filter(isMention);
     const [first] = mentions.toSorted((a, b) => a.time - b.time);
     const rewrites = mentions.toReversed().flatMap((mention) => mention.rewrites);
@@ -121,39 +113,42 @@ export class Anchors {
     return first && { ...first, commit, origins, own };
   }
 
-  #where(matches: (row: string) => boolean): Array<Anchor> {
-    const found: Array<Anchor | undefined> = [];
-    this.#rows.forEach((rows, commit) => void (rows.some(matches) && found.push(this.get(commit))));
-    return found.filter((anchor) => anchor !== undefined);
+  #tagged(wanted: ReadonlyArray<string>): Array<string> {
+    if (!this.#byTag) {
+      this.#byTag = new Lists();
+      for (const row of this.#rows) for (const tag of tagsIn(row)) this.#byTag.add(tag, row);
+    }
+    return [...new Set(wanted.flatMap((tag) => this.#byTag?.at(tag) ?? []))];
+  }
+
+  #all(commits: Iterable<string>): Array<Anchor> {
+    return [...new Set(commits)].flatMap((commit) => this.get(commit) ?? []);
   }
 
   /** Those first named on this code branch, oldest first. */
   madeOn(branch: string): Array<Anchor> {
-    return this.#where(() => true)
+    return this.#all(this.#byCommit.keys())
       .filter((anchor) => anchor.branch === branch)
       .toSorted((a, b) => a.time - b.time);
   }
 
   /** Those that have the reasoning of any of these commits. */
   carrying(origins: ReadonlySet<string>): Array<Anchor> {
-    const wanted = anyOf(Array.from(origins, tags.origin));
-    const heirs = this.#where((row) => wanted.test(tagsIn(row)));
-    const found = new Set([...[...origins].flatMap((origin) => this.get(origin) ?? []), ...heirs]);
-    return [...found].filter((anchor) => [...anchor.origins.keys()].some((origin) => origins.has(origin)));
+    const heirs = this.#tagged(Array.from(origins, tags.origin)).map(commitIn);
+    return this.#all([...origins, ...heirs]).filter((anchor) =>
+      [...anchor.origins.keys()].some((origin) => origins.has(origin)),
+    );
   }
 
   /** At least those with the parent of one of the commits, its subject and time, or one of the paths and lines, by key. */
-  near(commits: ReadonlyArray<CodeCommit>, paths: Iterable<string>, lines: Iterable<string>): Array<Anchor> {
-    const kin = anyOf(
+  near(commits: ReadonlyArray<CodeCommit>, paths: Iterable<string>, lines: ReadonlySet<string>): Array<Anchor> {
+    const kin = this.#tagged(
       commits.flatMap(({ parents, subject, authoredAt }) => [
         tags.parent(parents[0] ?? ""),
         ...[-amendWindow, 0, amendWindow].map((shift) => tags.name(textKey(subject), authoredAt + shift)),
       ]),
     );
-    const [path, line] = [anyOf(Array.from(paths, tags.path)), anyOf([...lines])];
-    return this.#where((row) => {
-      const found = tagsIn(row);
-      return kin.test(found) || (path.test(found) && line.test(row));
-    });
+    const alike = this.#tagged(Array.from(paths, tags.path)).filter((row) => mayHoldAny(row, lines));
+    return this.#all([...kin, ...alike].map(commitIn)).toSorted((a, b) => a.time - b.time);
   }
 }

@@ -9,6 +9,7 @@ import { entryAt } from "../sessions/line.ts";
 import type { Anchors, Evidence } from "./anchors.ts";
 import { readAnchors } from "./read-anchors.ts";
 import { readReasoning, type Thought } from "./reasoning-commit.ts";
+import type { Reflog } from "./reflog.ts";
 import { type Tracing, traceOrigins } from "./rewrites.ts";
 import { maskThought } from "./thoughts.ts";
 
@@ -29,12 +30,12 @@ export interface Checkpoint {
  */
 export const reasoningBehind = Effect.fnUntraced(function* (
   commits: ReadonlyArray<ChangedCommit>,
-  known?: Anchors,
+  known?: { readonly anchors: Anchors; readonly reflog: Reflog },
 ): Effect.fn.Return<Map<string, Array<Checkpoint>>, AgitError, Tracing | EventStore | Cache | Secrets> {
-  const anchors = known ?? (yield* readAnchors);
+  const anchors = known?.anchors ?? (yield* readAnchors);
   const masking = yield* currentMasking;
   const found = new Map<string, Array<Checkpoint>>();
-  for (const [commit, origins] of yield* traceOrigins(anchors, commits)) {
+  for (const [commit, origins] of yield* traceOrigins(anchors, commits, known?.reflog)) {
     const checkpoints: Array<Checkpoint> = [];
     // A commit that was cut short and repeated has bound its thoughts twice.
     const seen = new Set<string>();
@@ -48,11 +49,8 @@ export const reasoningBehind = Effect.fnUntraced(function* (
         checkpoints.push({ id, message: masking.text(body.message), thoughts, time, madeOn, evidence });
       }
     }
-    if (checkpoints.length > 0)
-      found.set(
-        commit,
-        checkpoints.toSorted((a, b) => a.time - b.time),
-      );
+    checkpoints.sort((a, b) => a.time - b.time);
+    if (checkpoints.length > 0) found.set(commit, checkpoints);
   }
   return found;
 });

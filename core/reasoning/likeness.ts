@@ -1,7 +1,9 @@
 // Which commits look like rewrites of which, from content and metadata alone. History has the last word: see rewrites.ts.
 import type { ChangedCommit, CodeCommit } from "../links/code-history.ts";
+import { day } from "../links/credit.ts";
 import type { RewriteEvidence } from "../sessions/entry.ts";
 import { amendWindow, type Anchor, type Anchors } from "./anchors.ts";
+import { Lists } from "./lists.ts";
 import type { Making, Reflog } from "./reflog.ts";
 import { type Agreement, type Keyed, keyChanges, type Overlap, overlapOf, textKey, unpackSketch } from "./sketch.ts";
 
@@ -13,7 +15,7 @@ export interface Claim {
   readonly provided?: "gone" | "sole" | undefined;
 }
 
-const day = 86_400_000;
+const sides = ["added", "removed"] as const;
 
 /** Same author and subject, within a minute. */
 export const isNamesake = (old: Anchor, commit: CodeCommit): boolean =>
@@ -75,12 +77,6 @@ function* byIdentity(old: Anchor, commit: ChangedCommit, overlap: Overlap, reflo
   }
 }
 
-const push = <A>(lists: Map<string, Array<A>>, key: string, item: A): void => {
-  const list = lists.get(key);
-  if (list) list.push(item);
-  else lists.set(key, [item]);
-};
-
 interface Candidate {
   readonly commit: ChangedCommit;
   readonly changes: Keyed;
@@ -95,43 +91,37 @@ const candidateOf = (commit: ChangedCommit): Candidate => {
   return { commit, changes, size: total("added") || total("removed") };
 };
 
-/** Finds the few pairs that are worth comparing, in one pass over the anchors. */
+/** Finds the few pairs that are worth comparing. */
 function* pairs(anchors: Anchors, candidates: ReadonlyArray<Candidate>): Generator<readonly [Anchor, Candidate]> {
-  const [paths, byLine] = [new Set<string>(), new Map<string, Array<Candidate>>()];
-  const [bySubject, byParent] = [new Map<string, Array<Candidate>>(), new Map<string, Array<Candidate>>()];
+  const [paths, lines] = [new Set<string>(), new Set<string>()];
+  const [byLine, bySubject, byParent] = [new Lists<Candidate>(), new Lists<Candidate>(), new Lists<Candidate>()];
   for (const candidate of candidates) {
-    push(bySubject, textKey(candidate.commit.subject), candidate);
-    push(byParent, candidate.commit.parents[0] ?? "", candidate);
-    for (const [path, { added, removed }] of candidate.changes) {
+    bySubject.add(textKey(candidate.commit.subject), candidate);
+    byParent.add(candidate.commit.parents[0] ?? "", candidate);
+    for (const [path, file] of candidate.changes) {
       paths.add(path);
-      for (const key of added.keys()) push(byLine, `${path}+${key}`, candidate);
-      for (const key of removed.keys()) push(byLine, `${path}-${key}`, candidate);
-    }
-  }
-  const lines = new Set(
-    candidates.flatMap(({ changes }) =>
-      [...changes.values()].flatMap(({ added, removed }) => [...added.keys(), ...removed.keys()]),
-    ),
-  );
-  for (const old of anchors.near(
-    candidates.map(({ commit }) => commit),
-    paths,
-    lines,
-  )) {
-    const hits = new Map<Candidate, number>();
-    let size = 0;
-    for (const { path, thinning, added, removed } of unpackSketch(old.sketch, paths)) {
-      size += added.size * 2 ** thinning;
-      for (const [sign, keys] of [["+", added] as const, ["-", removed] as const]) {
-        for (const key of keys) {
-          for (const each of byLine.get(path + sign + key) ?? []) hits.set(each, (hits.get(each) ?? 0) + 2 ** thinning);
+      for (const side of sides) {
+        for (const key of file[side].keys()) {
+          lines.add(key);
+          byLine.add(path + side + key, candidate);
         }
       }
     }
+  }
+  const commits = candidates.map(({ commit }) => commit);
+  for (const old of anchors.near(commits, paths, lines)) {
+    const hits = new Map<Candidate, number>();
+    let size = 0;
+    for (const file of unpackSketch(old.sketch, paths)) {
+      const linesPerKey = 2 ** file.thinning;
+      size += file.added.size * linesPerKey;
+      const holders = sides.flatMap((side) => [...file[side]].flatMap((key) => byLine.at(file.path + side + key)));
+      for (const each of holders) hits.set(each, (hits.get(each) ?? 0) + linesPerKey);
+    }
     const found = new Set([
       ...[...hits].filter(([each, count]) => count * 3 >= Math.min(size, each.size)).map(([each]) => each),
-      ...(bySubject.get(old.subjectKey) ?? []).filter(({ commit }) => isNamesake(old, commit)),
-      ...(byParent.get(old.parent) ?? []),
+      ...bySubject.at(old.subjectKey).filter(({ commit }) => isNamesake(old, commit)),
+      ...byParent.at(old.parent),
     ]);
     for (const candidate of found) if (candidate.commit.id !== old.commit) yield [old, candidate];
   }
@@ -162,15 +152,15 @@ const overwritten = (anchors: Anchors, { commit, changes }: Candidate, held: Rea
 /** Every way in which one of these commits may be a rewrite of an anchor. */
 export const claimsOn = (anchors: Anchors, commits: ReadonlyArray<ChangedCommit>, reflog: Reflog): Array<Claim> => {
   const claims: Array<Claim> = [];
-  const held = new Map<string, Array<Anchor>>();
+  const held = new Lists<Anchor>();
   const candidates = commits.map(candidateOf);
   for (const [old, { commit, changes }] of pairs(anchors, candidates)) {
     const overlap = overlapOf(unpackSketch(old.sketch), changes);
     const isLater = reflog.mayFollow(commit, old) && (anchors.get(commit.id)?.time ?? Infinity) >= old.time;
     const verdicts = [...byContent(old, commit, overlap, isLater, reflog.making(commit.id))];
-    if (verdicts.some(({ evidence }) => evidence === "lines")) push(held, commit.id, old);
+    if (verdicts.some(({ evidence }) => evidence === "lines")) held.add(commit.id, old);
     if (isLater) verdicts.push(...byIdentity(old, commit, overlap, reflog));
     for (const verdict of verdicts) claims.push({ old, commit, ...verdict });
   }
-  return claims.concat(candidates.flatMap((each) => overwritten(anchors, each, held.get(each.commit.id) ?? [])));
+  return claims.concat(candidates.flatMap((each) => overwritten(anchors, each, held.at(each.commit.id))));
 };

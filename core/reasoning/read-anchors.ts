@@ -22,7 +22,7 @@ type Heading = typeof Heading.Type;
 
 const isHeading = Schema.is(Heading);
 
-const cacheName = "reasoning";
+const cacheName = "anchors";
 
 const catchUp = Effect.fnUntraced(function* (
   cached: Heading | undefined,

@@ -33,6 +33,12 @@ const reasoningCount = (anchors: Anchors, origins: Iterable<string>): number =>
 const listed = (from: string, not: string, limit?: number): Effect.Effect<Array<CodeCommit>, AgitError, CodeHistory> =>
   CodeHistory.use((history) => Stream.runCollect(history.commits({ from: [from], not: [not], limit })));
 
+const changesIn = (
+  only: ReadonlyArray<string>,
+  withText: boolean,
+): Effect.Effect<Array<ChangedCommit>, AgitError, CodeHistory> =>
+  CodeHistory.use((history) => Stream.runCollect(history.changes({ only }, withText)));
+
 /** Those of the origins that no anchor in the branch's history has. */
 const stranded = Effect.fnUntraced(function* (
   anchors: Anchors,
@@ -125,7 +131,9 @@ const follow = Effect.fnUntraced(function* (place: Place, tip: string, head: str
   const lost = known ?? (yield* standIns(anchors, branch.name, tip, head));
   const most = advanced || isDetached(branch.name) ? mostTraced.otherwise : mostTraced.afterRewrite;
   const only = [gained, lost].flatMap((side) => side.slice(0, most).flatMap(({ id }) => (anchors.has(id) ? [] : id)));
-  const changed = yield* Stream.runCollect((yield* CodeHistory).changes({ only }));
+  // A commit that reasoning moves to is written down with its text, but the text of hundreds is too much to hold.
+  const withText = only.length <= mostTraced.otherwise;
+  const changed = yield* changesIn(only, withText);
   const traced = yield* traceOrigins(anchors, changed, reflog);
   const originsOf = (id: string): Origins => traced.get(id) ?? anchors.get(id)?.origins ?? new Map();
   const carriedBy = (commits: ReadonlyArray<{ readonly id: string }>): Set<string> =>
@@ -133,10 +141,10 @@ const follow = Effect.fnUntraced(function* (place: Place, tip: string, head: str
 
   const [taken, brought] = [carriedBy(lost), carriedBy(gained)];
   const missed = new Set([...taken, ...branch.orphans]);
-  const moving = gained.filter(
-    ({ id }) => !anchors.has(id) && [...originsOf(id).keys()].some((each) => missed.has(each)),
-  );
-  const moved = yield* Stream.runCollect((yield* CodeHistory).changes({ only: moving.map(({ id }) => id) }, true));
+  const moving = gained
+    .map(({ id }) => id)
+    .filter((id) => !anchors.has(id) && [...originsOf(id).keys()].some((each) => missed.has(each)));
+  const moved = withText ? changed.filter(({ id }) => moving.includes(id)) : yield* changesIn(moving, true);
   const notices = yield* recordMoves(place, moved.toReversed(), originsOf, lost);
   // To move a detached HEAD is to look elsewhere, and loses nothing.
   if (isDetached(branch.name)) return { notices, orphans: [] };
@@ -149,7 +157,7 @@ const follow = Effect.fnUntraced(function* (place: Place, tip: string, head: str
   const restored = reasoningCount(anchors, branch.orphans) - reasoningCount(anchors, kept);
   if (restored > 0) notices.push({ kind: "return", restored });
   if (fresh.length > 0) {
-    const ancestor = moving[0]?.id ?? (yield* nearestAnchor(anchors, head));
+    const ancestor = moving[0] ?? (yield* nearestAnchor(anchors, head));
     notices.push({ kind: "rewind", orphaned: reasoningCount(anchors, fresh), ancestor });
   }
   return { notices, orphans: [...kept, ...fresh] };

@@ -66,10 +66,14 @@ const unrelated = Effect.fnUntraced(function* (anchors: Anchors, claims: Readonl
   for (const { old, commit, evidence } of claims) {
     if (evidence === "patch-id") heirs.get(old.commit)?.set(commit.id, evidence);
   }
-  const ancestry = yield* readAncestry([
-    ...claims.map(({ commit }) => commit.id),
-    ...[...heirs].flatMap(([old, known]) => [old, ...known.keys()]),
-  ]);
+  // Commits on one parent, as an amend leaves them, are known to be unrelated without asking git.
+  const inQuestion = claims.flatMap(({ old, commit: { id, parents } }) => {
+    const isSibling = (other: string): boolean => parents.length === 1 && anchors.get(other)?.parent === parents[0];
+    const others = [old.commit, ...(heirs.get(old.commit)?.keys() ?? [])];
+    const distant = others.filter((other) => other !== id && !isSibling(other));
+    return distant.length > 0 ? [id, ...distant] : [];
+  });
+  const ancestry = yield* readAncestry(inQuestion);
   return claims.filter(({ old, commit, evidence }) => {
     // This is how a commit that was reverted is picked again.
     if (evidence === "patch-id" && old.authoredAt === commit.authoredAt && isNamesake(old, commit)) return true;

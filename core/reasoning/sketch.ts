@@ -30,6 +30,10 @@ export const packSketch = (files: ReadonlyArray<FileLines>): string =>
 
 const keysIn = (packed: string = ""): Set<string> => new Set(packed.match(/.{6}/g));
 
+/** A quick look at a text that has a sketch in it. It never misses a line's key. */
+export const mayHoldAny = (text: string, keys: ReadonlySet<string>): boolean =>
+  text.match(/\w{6}/g)?.some((key) => keys.has(key)) ?? false;
+
 /** All of its files, or those whose path's key is wanted. */
 export const unpackSketch = (sketch: string, wanted?: { has(path: string): boolean }): Array<SketchedFile> =>
   sketch
