@@ -4,7 +4,6 @@ import { join } from "node:path";
 import type { Block } from "../../core/conflicts/blocks.ts";
 import { type Document, resolved } from "../../core/conflicts/document.ts";
 import { splitLines } from "../../core/conflicts/lines.ts";
-import type { Mechanical } from "../../core/conflicts/mechanical.ts";
 
 /**
  * Whether the authors committed exactly these lines there: a diff against their file may touch neither the lines nor
@@ -32,16 +31,4 @@ export const authorsAgree = (
       ? from < start || from > start + lines.length
       : from + length - 1 <= start || from > start + lines.length;
   });
-};
-
-const substanceOf = (text: string): Array<string> =>
-  splitLines(text)
-    .map((line) => line.replaceAll(/\s/g, ""))
-    .filter(Boolean);
-
-/** White space and the order of imports aside, whether the authors' file has what the answer kept, and no import that it dropped. */
-export const sameSubstance = (block: Block, { rule, lines }: Mechanical, committed: string): boolean => {
-  const [answer, file] = [substanceOf(lines.join("\n")), substanceOf(committed)];
-  if (rule !== "imports") return file.join("\n").includes(answer.join("\n"));
-  return substanceOf(block.ours + block.theirs).every((line) => answer.includes(line) === file.includes(line));
 };

@@ -4,20 +4,17 @@ import { spawnSync } from "node:child_process";
 import { resolve } from "node:path";
 import { parseArgs } from "node:util";
 import * as Effect from "effect/Effect";
-import { layerCheckout } from "../../adapters/code/checkout.ts";
-import { layerSettings } from "../../adapters/config/settings.ts";
-import { layerConflicts } from "../../adapters/conflicts/conflicts.ts";
 import { layerSyntax } from "../../adapters/conflicts/syntax.ts";
 import { goodEnough } from "../../core/assistant/verdict.ts";
-import { sideKeys } from "../../core/conflicts/blocks.ts";
+import { holdsMarkers, sideKeys } from "../../core/conflicts/blocks.ts";
 import { openDocument } from "../../core/conflicts/document.ts";
 import { evaluateResolution } from "../../core/conflicts/evaluate.ts";
 import { sameItems } from "../../core/conflicts/lines.ts";
-import { Conflicts } from "../../core/conflicts/port.ts";
 import { mechanicalAnswer } from "../../core/conflicts/propose.ts";
 import type { Check } from "../../core/risk/check.ts";
 import { Scratch } from "../measure.ts";
-import { authorsAgree, sameSubstance } from "./agreement.ts";
+import { authorsAgree } from "./agreement.ts";
+import { conflictedFiles, type Merge } from "./conflicted.ts";
 
 const { values, positionals } = parseArgs({
   allowPositionals: true,
@@ -25,6 +22,7 @@ const { values, positionals } = parseArgs({
 });
 const [repository] = positionals;
 if (!repository) throw new Error("Name the path of a git repository.");
+const source = resolve(process.env["INIT_CWD"] ?? ".", repository);
 
 using scratch = new Scratch({ quick: false, store: "fs" });
 process.env = { ...scratch.env };
@@ -37,85 +35,62 @@ const figures = new Map<string, number>();
 const add = (figure: string, counts: boolean = true): void =>
   void figures.set(figure, (figures.get(figure) ?? 0) + Number(counts));
 
-const compareCheck = (merge: string, predicted: Check, conflicts: ReadonlyArray<string>): void => {
+const compareCheck = ({ id, parents: [first, second] }: Merge): void => {
+  if (["", first, second].includes(attempt("merge-base", first, second).stdout.trim())) return;
+  add("diverged merges");
+  attempt("checkout", "--quiet", "--force", "--detach", first);
+  const isThere = git("rev-parse", "HEAD").trim() === first;
+  const predicted: Check = JSON.parse(scratch.agit(["check", "--json", "--base", second], { cwd }));
+  const status = isThere ? attempt("merge", "--no-commit", "--no-ff", second).status : null;
+  if (status !== 0 && status !== 1) return add("merges that git could not make again, as in a copy that lacks files");
+  const conflicts = git("diff", "--name-only", "--diff-filter=U", "-z").split("\0").slice(0, -1);
+  git("reset", "--quiet", "--hard");
   const isExact = sameItems(predicted.conflicts.toSorted(), conflicts.toSorted());
-  if (!isExact) console.error(`${merge}: check named ${predicted.conflicts.join(" ")}, and git ${conflicts.join(" ")}`);
+  if (!isExact) console.error(`${id}: check named ${predicted.conflicts.join(" ")}, and git ${conflicts.join(" ")}`);
+  add("merges that conflict", status === 1);
   add("merges where check named exactly the files that conflict", isExact);
   add("merges with a file that both sides changed", predicted.overlap.length > 0);
   add(`${conflicts.length > 0 ? "conflicting" : "clean"} merges rated ${predicted.risk.level}`);
 };
 
-const seen = new Set<string>();
-
-const compareBlocks = Effect.fnUntraced(function* (merge: string, path: string) {
-  const conflict = yield* (yield* Conflicts).read(path);
-  if (conflict.kind !== "text") return;
-  const document = openDocument(conflict);
-  for (const block of document.blocks) {
-    // Stacked branches meet the same conflict again and again.
-    const identity = JSON.stringify([path, block.ours, block.theirs]);
-    if (seen.has(identity)) continue;
-    seen.add(identity);
-    add("distinct blocks");
-    const answer = mechanicalAnswer(document, block);
-    if (!answer) continue;
-    const { score } = yield* evaluateResolution(
-      document,
-      block,
-      { lines: answer.lines, explained: sideKeys },
-      new Map(),
-    );
-    if (score < goodEnough) continue;
-    const committed = attempt("show", `${merge}:${path}`).stdout;
-    const agrees = authorsAgree(document, block, answer.lines, committed, scratch.root);
-    if (!agrees) console.error(`${merge}: ${path}:${block.line} (${answer.rule}) is not what the authors committed`);
-    add("blocks answered without a model");
-    add("blocks answered as the authors did", agrees);
-    add("the same, white space and the order of imports aside", agrees || sameSubstance(block, answer, committed));
+const compareBlocks = Effect.fnUntraced(function* (merges: ReadonlyArray<Merge>) {
+  const seen = new Set<string>();
+  for (const { merge, file, committed } of conflictedFiles(cwd, merges)) {
+    // Authors who committed the markers gave no answer to compare with.
+    if (holdsMarkers(committed)) continue;
+    const document = openDocument(file);
+    for (const block of document.blocks) {
+      // Stacked branches meet the same conflict again and again.
+      const identity = JSON.stringify([file.path, block.ours, block.theirs]);
+      if (seen.has(identity)) continue;
+      seen.add(identity);
+      add("distinct blocks");
+      const answer = mechanicalAnswer(document, block);
+      if (!answer) continue;
+      const { rule, lines } = answer;
+      const { score } = yield* evaluateResolution(document, block, { lines, explained: sideKeys }, new Map());
+      if (score < goodEnough) continue;
+      const agrees = authorsAgree(document, block, lines, committed, scratch.root);
+      if (!agrees) console.error(`${merge}: ${file.path}:${block.line} (${rule}) is not what the authors committed`);
+      add("blocks answered without a model");
+      add("blocks answered as the authors did", agrees);
+    }
   }
 });
 
-scratch.git([
-  "clone",
-  "--quiet",
-  "--shared",
-  "--no-checkout",
-  resolve(process.env["INIT_CWD"] ?? ".", repository),
-  cwd,
-]);
+scratch.git(["clone", "--quiet", "--shared", "--no-checkout", source, cwd]);
 // Git writes out the files that conflict in any case, and the rest would only take time.
 git("sparse-checkout", "set", "--no-cone", ".gitattributes");
-const merges = git(
-  "rev-list",
-  "--min-parents=2",
-  "--max-parents=2",
-  "--parents",
-  `--max-count=${values.limit}`,
-  values.all ? "--remotes" : "HEAD",
-);
+git("commit-graph", "write", "--reachable");
+const twoParents = ["--min-parents=2", "--max-parents=2", "--parents"];
+const merges = git("rev-list", ...twoParents, `--max-count=${values.limit}`, values.all ? "--remotes" : "HEAD")
+  .split("\n")
+  .filter(Boolean)
+  .map((line): Merge => {
+    const [id = "", first = "", second = ""] = line.split(" ");
+    return { id, parents: [first, second] };
+  });
 
-for (const line of merges.split("\n").filter(Boolean)) {
-  const [merge = "", first = "", second = ""] = line.split(" ");
-  if (["", first, second].includes(attempt("merge-base", first, second).stdout.trim())) continue;
-  add("diverged merges");
-  if (values["blocks-only"] && attempt("merge-tree", "--write-tree", first, second).status === 0) continue;
-  attempt("checkout", "--quiet", "--force", "--detach", first);
-  const isThere = git("rev-parse", "HEAD").trim() === first;
-  const predicted = values["blocks-only"] ? undefined : scratch.agit(["check", "--json", "--base", second], { cwd });
-  const status = isThere ? attempt("merge", "--no-commit", "--no-ff", second).status : null;
-  if (status !== 0 && status !== 1) {
-    add("merges that git could not make again, as in a copy that lacks files");
-    continue;
-  }
-  const conflicts = git("diff", "--name-only", "--diff-filter=U", "-z").split("\0").slice(0, -1);
-  add("merges that conflict", status === 1);
-  if (predicted) compareCheck(merge, JSON.parse(predicted), conflicts);
-  await Effect.forEach(conflicts, (path) => compareBlocks(merge, path)).pipe(
-    Effect.provide([layerConflicts, layerSyntax]),
-    Effect.provide(layerCheckout(cwd)),
-    Effect.provide(layerSettings(cwd)),
-    Effect.runPromise,
-  );
-  git("reset", "--quiet", "--hard");
-}
+if (!values["blocks-only"]) merges.forEach(compareCheck);
+await Effect.runPromise(Effect.provide(compareBlocks(merges), layerSyntax));
 for (const [figure, amount] of figures) console.log(`${String(amount).padStart(6)}  ${figure}`);

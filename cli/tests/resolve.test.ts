@@ -19,8 +19,8 @@ const merging = (path: string, base: Content, feature: Content, main: Content) =
   stopAt(diverged({ [path]: base }, { [path]: feature }, { [path]: main }, withModel()), "merge", "main");
 
 const calls = (path = "a.js") => merging(path, "run(a);\n", "run(a, b);\n", "run(a, c);\n");
-const imports = (path = "a.js") =>
-  merging(path, 'import "a";\n', 'import "a";\nimport "c";\n', 'import "a";\nimport "b";\n');
+const importing = (...names: Array<string>) => [...names, "x", "y", "z"].map((name) => `import "${name}";\n`).join("");
+const imports = (path = "a.js") => merging(path, importing(), importing("c"), importing("b"));
 
 const answer = (resolution: string, more = {}) => ({
   calls: [
@@ -48,7 +48,7 @@ describe("without a model", () => {
     const world = imports("src/my file.js");
     const head = world.git(["rev-parse", "HEAD"]);
     const { code, stdout, stderr } = await world.run(["resolve", "my file.js", "--auto"], { cwd: "src" });
-    expect([code, world.read("src/my file.js")]).toEqual([0, 'import "a";\nimport "b";\nimport "c";\n']);
+    expect([code, world.read("src/my file.js")]).toEqual([0, importing("b", "c")]);
     expect(stderr).toMatch(/-<<<<<<< HEAD.*\+import "b";/s);
     expect(stdout).toMatch(/git add 'my file.js'\n {2}git merge --continue/);
     expect([world.git(["rev-parse", "HEAD"]), world.git(["status", "--porcelain"])]).toEqual([
@@ -132,13 +132,13 @@ describe("with a model", () => {
   });
 
   test("exit 8 comes before any mechanical block is written", async () => {
-    const [first, last] = ['import "a";', "run(a);"];
+    const last = "run(a);";
     const file = (top: string, end: string) => numbered({ 1: top, 60: end }).replaceAll("line ", "// ");
     const world = merging(
       "a.js",
-      file(first, last),
-      file(`${first}\nimport "b";`, "run(a, b);"),
-      file(`${first}\nimport "c";`, "run(a, c);"),
+      file(importing(), last),
+      file(importing("b"), "run(a, b);"),
+      file(importing("c"), "run(a, c);"),
     );
     const before = world.read("a.js");
     server.script(answer("run(a, b, c);"));

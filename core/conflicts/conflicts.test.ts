@@ -46,34 +46,42 @@ describe("the mechanical rules", () => {
     return resolveMechanically(document, document.blocks[0]!)?.lines.join("¦");
   };
 
+  const sorted = "import abc¦import ast¦import io¦@";
+
   test.each<[string, ...Case]>([
     ["b", "a.md", "a", "b", "b"],
-    ["f(a, b);", "a.js", "f(a);", "f(a,b);  ", "f(a, b);"],
+    ["f(a, b);", "a.js", "f(a);", "f(a, b);  ", "f(a, b);"],
+    ["f( a );¦g( b );", "a.js", "f(a);", "f(a);¦g(b);", "f( a );¦g( b );"],
     ['\t"fmt"¦\t"io"', "a.go", "", '\t"io"', '\t"fmt"', "import (¦@¦)"],
-    ["import os¦from a import b", "a.py", "", "from a import b", "import os"],
+    ["import os¦from a import b", "a.py", "", "from a import b", "import os", "import abc¦import io¦@¦from x import y"],
     ["use a::{B, C};¦use d::E;", "a.rs", "use a::B;", "use a::B;¦use d::E;", "use a::{B, C};"],
-    ["// a b", "a.js", "", "// a  b", "// a b"],
   ])("answer %j", (expected, ...given) => expect(answer(...given)).toBe(expected));
 
   test.each<[string, ...Case]>([
+    ["two new ways of spacing", "a.js", "f(a);", "f(a,b);", "f(a, b);"],
+    ["a blank line", "a.js", "", "f();¦", "f();"],
+    ["imports too few to show an order", "a.py", "", "import re", "import os", "import io¦@"],
+    ["imports in an unsorted group", "a.py", "", "import re", "import os", "import io¦import abc¦import ast¦@"],
+    ["an import that belongs elsewhere", "a.go", "", '\t"fmt"', '\t"os"', 'import (¦@¦\t"io"¦)'],
+    ["a line that both sides replaced", "a.go", '\t"os"', '\t"fmt"', '\t"io"', "import (¦@¦)"],
     ["space in a string", "a.js", "f();", 'f("a b");', 'f("a  b");'],
     ["Python's indentation", "a.py", "a()", "b()", "    b()"],
     ["space that parts two signs", "a.c", "a;", "a + ++b;", "a++ + b;"],
     ["strings outside Go's import block", "a.go", "", '\t"io"', '\t"fmt"', "var a = f(¦@¦)"],
-    ["one name from two places", "a.ts", "", 'import a from "x";', 'import a from "y";'],
+    ["one name from two places", "a.rs", "", "use x::A;", "use y::A;"],
     ["an import that one side changed and one removed", "a.py", "from a import b", "from c import b", ""],
-    ["a removed import", "a.py", "import os", "import os¦import re", ""],
+    ["a removed import", "a.py", "import os", "import os¦import re", "", sorted],
     [
       "a removed name that is still used",
       "a.py",
       "import os, re",
       "import os, re¦import sys",
       "import re",
-      "@¦os.go()",
+      `${sorted}¦os.go()`,
     ],
     ["a removed export", "a.rs", "pub use a::{A, B};", "pub use a::{A, B};¦pub mod b;", "pub use a::A;"],
     ["imports below an attribute", "a.rs", "", "use b::B;", "use a::A;", "#[cfg(test)]¦@"],
-    ["a directive that must come first", "a.py", "", "import os", "from __future__ import annotations"],
+    ["a directive that must come first", "a.py", "", "import os", "from __future__ import annotations", sorted],
     ["an addition beside a module that moved", "a.go", '\t"m/a"', '\t"m/a"¦\t"m/b"', '\t"m/v2/a"', "import (¦@¦)"],
     ["imports on both sides of a blank line", "a.py", "", "import os¦¦import zope", "import re"],
     ["imports mixed with code", "a.py", "", "import os¦x = 1", "import re"],

@@ -3,6 +3,8 @@
 export interface Import {
   /** What formatters sort it by. */
   readonly source: string;
+  /** Where its names come from. */
+  readonly module: string;
   /** The names that it brings into the file. */
   readonly names: ReadonlyArray<string>;
   /** Whether other files may rely on it, so that this one cannot show it to be unused. */
@@ -46,17 +48,8 @@ export const readImport = (path: string, line: string, above: string | undefined
       .split(",")
       .flatMap(lastWord);
     const isExport = /^\s*(pub|mod)\b/.test(line) || path.endsWith("__init__.py");
-    return { source, names: bound.filter((name) => name !== "_" && name !== "self"), isExport };
+    const [module = source] = source.split(/ import |::(?:\{|[^:]*$)/);
+    return { source, module, names: bound.filter((name) => name !== "_" && name !== "self"), isExport };
   }
   return undefined;
 };
-
-type SortKey = (line: string, source: string) => string;
-
-/** The orders that formatters keep imports in. */
-export const sortKeys: ReadonlyArray<SortKey> = [
-  (line, source) => `${Number(line.trimStart().startsWith("from "))}${source}`,
-  (line, source) => `${Number(line.trimStart().startsWith("from "))}${source.toLowerCase()}`,
-  (_, source) => source.toLowerCase(),
-  (line) => line.toLowerCase(),
-];

@@ -1,50 +1,16 @@
 // A three-way merge of import lines, for blocks in which the sides changed different ones.
 import { assemble, type Block, type SideKey, sideKeys } from "./blocks.ts";
-import { type Document, passageOf } from "./document.ts";
-import { type Import, readImport, sortKeys } from "./import-syntax.ts";
+import { baseOf, type Document, passageOf } from "./document.ts";
+import { inKeptOrder } from "./import-order.ts";
+import { type Import, readImport } from "./import-syntax.ts";
 import { bareLines, tokensOf } from "./lines.ts";
 
 type Lines = ReadonlyArray<string>;
 type Reader = (line: string) => Import | undefined;
-type Precedes = (left: string, right: string) => boolean;
-
-/** Both lists in their own order, joined at the lines that they share. */
-const interleave = (ours: Lines, theirs: Lines, precedes: Precedes): Array<string> => {
-  const [left, right, merged] = [[...ours], [...theirs], [] as Array<string>];
-  while (left[0] !== undefined && right[0] !== undefined) {
-    if (left[0] === right[0]) {
-      right.shift();
-      merged.push(...left.splice(0, 1));
-    } else {
-      const isRight = !left.includes(right[0]) && (right.includes(left[0]) || precedes(right[0], left[0]));
-      merged.push(...(isRight ? right : left).splice(0, 1));
-    }
-  }
-  return [...merged, ...left, ...right];
-};
-
-/** The order that both sides keep their imports in around the block. */
-const orderOf = (document: Document, block: Block, read: Reader): Precedes | undefined => {
-  const groups = sideKeys.map((side) => {
-    const { before, lines, after } = passageOf(document, block, side);
-    return [...before.slice(-2), ...lines, ...after.slice(0, 2)];
-  });
-  const orders = sortKeys.map((key): Precedes => {
-    const keyOf = (line: string): string => key(line, read(line)?.source ?? "");
-    return (left, right) => keyOf(left) < keyOf(right);
-  });
-  const isKept = (precedes: Precedes): boolean =>
-    groups.every((lines) =>
-      lines.every((line, index) => {
-        const previous = lines[index - 1] ?? "";
-        return !read(line) || !read(previous) || !precedes(line, previous);
-      }),
-    );
-  return orders.find(isKept);
-};
 
 /** One side's own lines in a block. */
 interface Change {
+  readonly lines: Lines;
   readonly added: Lines;
   /** The base had them and this side still does, so the other side took them out. */
   readonly lost: Lines;
@@ -59,17 +25,15 @@ interface Merge {
   readonly rest: Lines;
   /** The file without any block. */
   readonly settled: Lines;
-  /** Lines of the base that neither side has. */
-  readonly gone: Lines;
 }
 
-/** Whether the changes are independent: no name is bound twice, changed by both, moved, left unused or left unbound. */
-const areDisjoint = ({ changes, merged, rest, settled, gone }: Merge, read: Reader): boolean => {
+/** Whether the changes are independent: no name is bound twice, moved, left unused or left unbound. */
+const areDisjoint = ({ changes, merged, rest, settled }: Merge, read: Reader): boolean => {
   const namesOf = (lines: Lines): Lines => lines.flatMap((line) => read(line)?.names ?? []);
-  const moduleOf = (line: string): string | undefined => read(line)?.source.split(/ import |::(?:\{|[^:]*$)/)[0];
+  const moduleOf = (line: string): string | undefined => read(line)?.module;
   const wordsOf = (lines: Lines): ReadonlySet<string> => new Set(lines.filter((line) => !read(line)).flatMap(tokensOf));
   const [mayBeUsed, isUsed] = [wordsOf(rest), wordsOf(settled)];
-  const [bound, changedByBoth] = [namesOf([...merged, ...new Set(rest)]), namesOf(gone)];
+  const bound = namesOf([...merged, ...new Set(rest)]);
   // A line may be replaced, but is never simply dropped: the rest of the merge may turn out to need it.
   const isNeeded = (line: string): boolean =>
     !namesOf([line]).some((name) => bound.includes(name)) ||
@@ -85,9 +49,7 @@ const areDisjoint = ({ changes, merged, rest, settled, gone }: Merge, read: Read
   return changes.every(({ added, lost, file }) => {
     const usedThere = wordsOf(file);
     const isSound = (name: string): boolean =>
-      !changedByBoth.includes(name) &&
-      bound.indexOf(name) === bound.lastIndexOf(name) &&
-      (isUsed.has(name) || !usedThere.has(name));
+      bound.indexOf(name) === bound.lastIndexOf(name) && (isUsed.has(name) || !usedThere.has(name));
     return (
       ![...added, ...lost].some((line) => rest.includes(line)) &&
       namesOf(added).every(isSound) &&
@@ -96,13 +58,22 @@ const areDisjoint = ({ changes, merged, rest, settled, gone }: Merge, read: Read
   });
 };
 
+/** When each side only edited lines where they stood, and not the same ones, no order has to be chosen. */
+const editedInPlace = (base: Lines, sides: ReadonlyArray<Change>, read: Reader): Lines | undefined => {
+  const isInPlace = ({ lines }: Change): boolean =>
+    lines.length === base.length && lines.every((line, at) => read(line)?.module === read(base[at] ?? "")?.module);
+  if (!sides.every(isInPlace)) return undefined;
+  const edits = base.map((line, at) => new Set(sides.map(({ lines }) => lines[at]).filter((own) => own !== line)));
+  return edits.some(({ size }) => size > 1) ? undefined : base.map((line, at) => [...(edits[at] ?? [])][0] ?? line);
+};
+
 const longestBlock = 200;
 
 export const mergeImports = (document: Document, block: Block): Lines | undefined => {
   const { path, segments, versions } = document;
-  const lines = { ours: bareLines(block.ours), theirs: bareLines(block.theirs) };
-  const all = [...lines.ours, ...lines.theirs];
-  const { before } = passageOf(document, block, "ours", longestBlock);
+  const passages = sideKeys.map((side) => passageOf(document, block, side, longestBlock));
+  const all = passages.flatMap(({ lines }) => lines);
+  const before = passages[0]?.before ?? [];
   const above = before.findLast((line) => /^\S/.test(line));
   const read: Reader = (line) => readImport(path, line, above);
   // A blank line parts two groups, and nothing says which of them an import of the other side belongs to.
@@ -110,24 +81,23 @@ export const mergeImports = (document: Document, block: Block): Lines | undefine
   // A Rust attribute applies to whichever line comes next.
   if (before.at(-1)?.trimStart().startsWith("#[")) return undefined;
 
-  const base = new Set(bareLines(block.base ?? versions?.base ?? "").filter(read));
-  const changes = sideKeys.map((side): Change => {
-    const own = lines[side].filter((line) => !sideKeys.every((key) => lines[key].includes(line)));
-    const file = bareLines(versions?.[side] ?? "");
-    return { added: own.filter((line) => !base.has(line)), lost: own.filter((line) => base.has(line)), file };
-  });
-  const lost = new Set(changes.flatMap((change) => change.lost));
-  const kept = (side: SideKey): Lines => lines[side].filter((line) => !lost.has(line));
-  // What replaces a line goes with changes to the code, and other conflicts may yet undo those.
-  if (document.blocks.length > 1 && changes.every((change) => change.lost.length > 0)) return undefined;
-  const order = orderOf(document, block, read);
-  // In an unsorted list, one addition can follow another, but nothing says how more lines should mix.
-  if (!order && all.length > 2 && changes.every(({ added }) => added.length > 0)) return undefined;
-  const merged = interleave(kept("ours"), kept("theirs"), order ?? (() => false));
-  if (new Set(merged).size < merged.length) return undefined;
-
+  const baseText = baseOf(document, block);
+  const base = bareLines(baseText ?? "");
   const rest = bareLines(assemble(segments, (other) => (other === block ? "" : other.ours + other.theirs)));
-  const gone = [...base].filter((line) => !all.includes(line) && !rest.includes(line));
+  // A line of the base that neither side has was changed by both.
+  if (baseText === undefined || base.some((line) => !all.includes(line) && !rest.includes(line))) return undefined;
+
+  const changeOf = (side: SideKey): Change => {
+    const lines = bareLines(block[side]);
+    const own = lines.filter((line) => all.indexOf(line) === all.lastIndexOf(line));
+    const [added, lost] = [own.filter((line) => !base.includes(line)), own.filter((line) => base.includes(line))];
+    return { lines, added, lost, file: bareLines(versions?.[side] ?? "") };
+  };
+  const [ours, theirs] = [changeOf("ours"), changeOf("theirs")];
+  // What replaces a line goes with changes to the code, and other conflicts may yet undo those.
+  if (document.blocks.length > 1 && ours.lost.length > 0 && theirs.lost.length > 0) return undefined;
+  const kept = [...new Set(all)].filter((line) => !ours.lost.includes(line) && !theirs.lost.includes(line));
+  const merged = editedInPlace(base, [ours, theirs], read) ?? inKeptOrder(path, passages, kept, read);
   const settled = bareLines(assemble(segments, () => ""));
-  return areDisjoint({ changes, merged, rest, settled, gone }, read) ? merged : undefined;
+  return merged && areDisjoint({ changes: [ours, theirs], merged, rest, settled }, read) ? merged : undefined;
 };

@@ -1,8 +1,8 @@
 // Blocks whose answer follows from the text alone. When in doubt there is no answer.
 import type { Block } from "./blocks.ts";
-import type { Document } from "./document.ts";
+import { baseOf, type Document } from "./document.ts";
 import { mergeImports } from "./imports.ts";
-import { bareLines, isBlank, sameItems } from "./lines.ts";
+import { bareLines, sameItems } from "./lines.ts";
 
 export interface Mechanical {
   readonly rule: "identical" | "whitespace" | "imports";
@@ -23,16 +23,20 @@ const withoutLayout = (path: string, line: string): string => {
   return /\.pyi?$/.test(path) ? (/^\s*(?=\S)/.exec(line)?.[0] ?? "") + content : line.trimEnd();
 };
 
-const straySpaces = (lines: ReadonlyArray<string>): number =>
-  lines.filter((line) => /\s$|\S {2}| \t/.test(line)).length;
-
-const settleWhitespace = ({ path }: Document, block: Block): Mechanical | undefined => {
+/** The side that changed the base's spacing, or else the one without spaces at the ends of its lines. */
+const settleWhitespace = (document: Document, block: Block): ReadonlyArray<string> | undefined => {
   const substance = (lines: ReadonlyArray<string>): Array<string> =>
-    lines.filter((line) => !isBlank(line)).map((line) => withoutLayout(path, line));
+    lines.map((line) => withoutLayout(document.path, line));
   const [ours, theirs] = [bareLines(block.ours), bareLines(block.theirs)];
   if (!sameItems(substance(ours), substance(theirs))) return undefined;
-  const lines = straySpaces(theirs) < straySpaces(ours) ? theirs : ours;
-  return { rule: "whitespace", lines, why: "The sides differ only in white space.", confidence: 0.9 };
+  const base = new Set(bareLines(baseOf(document, block) ?? ""));
+  const keepsOld = (side: ReadonlyArray<string>): boolean =>
+    side.some((line, index) => ours[index] !== theirs[index] && base.has(line));
+  if (keepsOld(ours) !== keepsOld(theirs)) return keepsOld(ours) ? theirs : ours;
+  const trimmed = ours.map((line) => line.trimEnd());
+  return theirs.every((line, index) => line.trimEnd() === trimmed[index])
+    ? [ours, theirs].find((side) => sameItems(side, trimmed))
+    : undefined;
 };
 
 export const resolveMechanically = (document: Document, block: Block): Mechanical | undefined => {
@@ -40,7 +44,13 @@ export const resolveMechanically = (document: Document, block: Block): Mechanica
     return { rule: "identical", lines: bareLines(block.ours), why: "Both sides made the same change.", confidence: 1 };
   }
   const spaced = settleWhitespace(document, block);
-  if (spaced) return spaced;
+  if (spaced)
+    return {
+      rule: "whitespace",
+      lines: spaced,
+      why: "The sides differ only in spacing, and the newer or tidier is kept.",
+      confidence: 0.9,
+    };
   const lines = mergeImports(document, block);
   const why = "The sides changed different imports, and both changes are kept.";
   return lines && { rule: "imports", lines, why, confidence: 0.8 };
