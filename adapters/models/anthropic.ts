@@ -3,8 +3,7 @@ import * as Effect from "effect/Effect";
 import type { Part, Role, Tokens } from "../../core/model/model.ts";
 import type { Answer, Outgoing, Provider } from "../../core/model/provider.ts";
 import { sha256 } from "../digest.ts";
-import { httpFetch } from "./fetch.ts";
-import { noTimeout, sdkError } from "./sdk.ts";
+import { clientOptions, sdkError } from "./sdk.ts";
 
 const models: Record<Role, Anthropic.Model> = {
   planning: "claude-opus-5-6",
@@ -106,10 +105,7 @@ export const anthropic: Provider = {
         const { messages } = new sdk.Anthropic({
           apiKey: outgoing.key ?? "none",
           baseURL: outgoing.baseUrl ?? null,
-          fetch: httpFetch,
-          maxRetries: 0,
-          timeout: noTimeout,
-          logLevel: "off",
+          ...clientOptions,
         });
         const { params, digest } = toRequest(outgoing);
         const { onText } = outgoing;

@@ -4,8 +4,7 @@ import * as Schema from "effect/Schema";
 import type OpenAI from "openai";
 import type { Message, Role, ToolCall } from "../../core/model/model.ts";
 import type { Answer, Outgoing, Provider } from "../../core/model/provider.ts";
-import { httpFetch } from "./fetch.ts";
-import { noTimeout, sdkError } from "./sdk.ts";
+import { clientOptions, sdkError } from "./sdk.ts";
 
 type Params = Omit<OpenAI.ChatCompletionCreateParamsNonStreaming, "stream">;
 
@@ -85,11 +84,9 @@ const chatCompletions = (
         const apiKey = outgoing.key ?? "none";
         const { completions } = new sdk.OpenAI({
           apiKey,
-          fetch: fetchAs?.(apiKey) ?? httpFetch,
+          fetch: fetchAs?.(apiKey),
           baseURL: locate(outgoing.baseUrl),
-          maxRetries: 0,
-          timeout: noTimeout,
-          logLevel: "off",
+          ...clientOptions,
         }).chat;
         const params = toParams(outgoing);
         const { onText } = outgoing;
@@ -114,11 +111,15 @@ export const openai: Provider = chatCompletions((baseUrl = "https://api.openai.c
 const withKeyAlone =
   (key: string): typeof fetch =>
   (url, init) =>
-    httpFetch(url, { ...init, headers: { authorization: `Bearer ${key}`, "content-type": "application/json" } });
+    fetch(url, { ...init, headers: { authorization: `Bearer ${key}`, "content-type": "application/json" } });
 
-export const groq: Provider = chatCompletions(
-  // Groq's own SDK takes this variable as a bare origin, and other tools take it with the path.
-  (baseUrl = "https://api.groq.com") => baseUrl.replace(/^(\w+:\/\/[^/]+)\/?$/, "$1/openai/v1"),
-  { planning: "openai/gpt-oss-120b", drafting: "openai/gpt-oss-20b", fallback: "openai/gpt-oss-120b" },
-  withKeyAlone,
-);
+export const groq: Provider = {
+  ...chatCompletions(
+    // Groq's own SDK takes this variable as a bare origin, and other tools take it with the path.
+    (baseUrl = "https://api.groq.com") => baseUrl.replace(/^(\w+:\/\/[^/]+)\/?$/, "$1/openai/v1"),
+    { planning: "openai/gpt-oss-120b", drafting: "openai/gpt-oss-20b", fallback: "openai/gpt-oss-120b" },
+    withKeyAlone,
+  ),
+  // Groq counts the limit itself against the plan's tokens a minute, of which the free plan has 8,000.
+  maxTokens: 4000,
+};

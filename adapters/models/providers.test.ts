@@ -105,6 +105,8 @@ describe.each([
     [{ text: "Part of it", cut: "ended" }, "NetworkFailure", /cut off/],
     [{ text: "Part of it", cut: "dropped" }, "NetworkFailure", /cut off/],
     [{ status: 400, message: "prompt is too long" }, "Failure", /prompt is too long/],
+    [{ hangUp: true }, "NetworkFailure", /connection was cut off/],
+    [{ status: 429, type: "insufficient_quota", message: "no credit" }, "AuthFailure", /no credit/],
     [{ status: 403 }, "AuthFailure", /403/],
     [{ status: 529 }, "NetworkFailure", /529/],
   ])("fails on %j", async (scripted, tag, message) => {
@@ -112,6 +114,15 @@ describe.each([
     const error = await failure([provider], { ...mode, tools });
     expect(error).toMatchObject({ _tag: tag, message: expect.stringMatching(message), fix: expect.any(String) });
     expect(attempts).toMatchObject([{ provider, error: expect.stringMatching(message) }]);
+  });
+
+  test("does not take the key along to where a redirect points", async () => {
+    await using elsewhere = await startModelServer();
+    server.script({ status: 307, location: `${elsewhere.connection("anthropic").baseUrl}/v1/messages` });
+    expect([(await failure([provider], mode)).message, elsewhere.requests]).toEqual([
+      expect.stringContaining("307"),
+      [],
+    ]);
   });
 
   test("retries, and reports each attempt", async () => {
@@ -253,6 +264,12 @@ test("Groq's base URL may be a bare origin", async () => {
   const { key, baseUrl } = server.connection("groq");
   server.script("Found");
   expect((await ask([], {}, { connections: { groq: { key, baseUrl: new URL(baseUrl).origin } } })).text).toBe("Found");
+});
+
+test("a request to Groq leaves room for a prompt in the free plan's 8,000 tokens a minute", async () => {
+  server.script("Fits");
+  await ask(["groq"]);
+  expect(server.requests[0].body.max_completion_tokens).toBeLessThanOrEqual(4000);
 });
 
 test("an interrupted attempt is reported", async () => {

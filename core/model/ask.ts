@@ -45,7 +45,7 @@ export const makeModel = Effect.fnUntraced(function* (
   const attempt = Effect.fnUntraced(function* (
     { provider, model, seesRecorded }: Candidate,
     prompt: Prompt,
-    { maxTokens = defaultMaxTokens, onText, onAttempt }: ModelRequest,
+    { maxTokens = providers[provider].maxTokens ?? defaultMaxTokens, onText, onAttempt }: ModelRequest,
   ): Effect.fn.Return<Reply, ProviderError> {
     const started = yield* Clock.currentTimeMillis;
     const report = Effect.fnUntraced(function* (tokens: Tokens, error?: string): Effect.fn.Return<number> {

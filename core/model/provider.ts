@@ -43,6 +43,8 @@ export class ProviderError extends Data.TaggedError("ProviderError")<{
 
 export interface Provider {
   readonly models: Readonly<Record<Role, string>>;
+  /** The default limit of a reply, where the usual one is too high. */
+  readonly maxTokens?: number;
   /** Makes exactly one request, and drops it when interrupted. Retries and time limits are the caller's. */
   send(outgoing: Outgoing): Effect.Effect<Answer, ProviderError>;
 }

@@ -12,8 +12,16 @@ export type ServedProvider = "anthropic" | "openai" | "groq";
 export type Scripted =
   | string
   | Said
-  | { readonly status: number; readonly message?: string; readonly retryAfter?: number | string }
-  | { readonly hang: true };
+  | {
+      readonly status: number;
+      readonly message?: string;
+      /** The error's `type`, in place of the usual one for the status. */
+      readonly type?: string;
+      readonly retryAfter?: number | string;
+      readonly location?: string;
+    }
+  | { readonly hang: true }
+  | { readonly hangUp: true };
 
 export interface Received {
   readonly provider: ServedProvider;
@@ -104,9 +112,12 @@ export const startModelServer = async (
     const next = queue.shift() ?? otherwise(received);
     const reply = typeof next === "string" ? { text: next } : next;
     if ("hang" in reply) return;
+    if ("hangUp" in reply) return void response.destroy();
     if (!("status" in reply)) return sendReply(response, api, received.body, reply, requests.length);
     if (reply.retryAfter !== undefined) response.setHeader("retry-after", reply.retryAfter);
-    refuse(reply.status, reply.message ?? "Scripted failure");
+    if (reply.location !== undefined) response.setHeader("location", reply.location);
+    const { status, type, message = "Scripted failure" } = reply;
+    sendJson(response, status, type ? { error: { type, message } } : api.error(status, message));
   });
   await once(server.listen(0, "127.0.0.1"), "listening");
   const origin = `http://127.0.0.1:${(server.address() as AddressInfo).port}`;
