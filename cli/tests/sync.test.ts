@@ -116,6 +116,8 @@ test("finds a base that was never fetched, works without a remote, and fails whe
   expect((await world.run(["sync", "--auto"])).code).toBe(6);
   const local = diverged({}, { a: "a\n" }, { b: "b\n" });
   expect(await local.json(["sync", "--auto"])).toMatchObject({ status: "synced", base: "main", fetched: false });
+  local.git(["switch", "--quiet", "main"]);
+  expect(await local.ok(["sync"])).toContain("main is the base itself, and follows no remote branch");
 });
 
 test.each([

@@ -1,4 +1,5 @@
 import * as Effect from "effect/Effect";
+import { abridged } from "../assistant/diff/changes.ts";
 import { read } from "../assistant/gate.ts";
 import { orchestrate } from "../assistant/orchestrator.ts";
 import { section } from "../assistant/planner.ts";
@@ -31,10 +32,8 @@ const ownAdvice = ({ behind, trial, overlap, uncommitted }: Survey): string => {
   return `${first}Run \`agit sync\`${overlap.length > 0 ? `, then test ${named(overlap)}` : ""}.`;
 };
 
-const list = (tag: string, lines: ReadonlyArray<string>): string => {
-  const more = lines.length > mostListed ? [`and ${lines.length - mostListed} more`] : [];
-  return section(tag, [...lines.slice(0, mostListed), ...more].join("\n"));
-};
+const list = (tag: string, lines: ReadonlyArray<string>): string =>
+  section(tag, abridged(lines, mostListed).join("\n"));
 
 /** The model gets paths and figures, and no file's content. */
 const riskTask = (found: Survey, risk: Risk): Task<Assessment> => ({

@@ -84,9 +84,14 @@ export const survey = Effect.fnUntraced(function* (
 ): Effect.fn.Return<Survey, AgitError, Comparison> {
   const comparison = yield* Comparison;
   const isGlance = depth === "glance";
-  // The slowest read starts first when it is sure to be wanted.
+  const trialMerge = yield* Effect.cached(
+    isGlance
+      ? Effect.orElseSucceed(comparison.trialMerge(base, true), () => undefined)
+      : comparison.trialMerge(base, false),
+  );
   const churn = yield* Effect.cached(comparison.churn(base, recentCommits));
-  if (!isGlance) yield* Effect.forkChild(churn, { startImmediately: true });
+  // The slowest reads start first when they are likely to be wanted. With nothing to merge, the trial ends at once.
+  if (!isGlance) yield* Effect.forkChild(Effect.all([trialMerge, churn], together), { startImmediately: true });
   const { ahead, behind, fork } = yield* comparison.divergence(base);
   if (fork === undefined) {
     return yield* new Precondition({
@@ -95,9 +100,6 @@ export const survey = Effect.fnUntraced(function* (
     });
   }
   const none = Effect.succeed<ReadonlyArray<string>>([]);
-  const trialMerge = isGlance
-    ? Effect.orElseSucceed(comparison.trialMerge(base, true), () => undefined)
-    : comparison.trialMerge(base, false);
 
   const changes = Effect.gen(function* () {
     const [ours, theirs] = yield* Effect.all(

@@ -18,6 +18,8 @@ const part = (title: Text, rows: ReadonlyArray<Text>): Array<Text> => (rows.leng
 
 const report = (found: Check): Text => {
   const { branch = "HEAD", conflicts, messages, hotspots, risk, advice } = found;
+  if (branch === found.base)
+    return `There is nothing to check: ${branch} is the base itself, and follows no remote branch.\nTo compare it with another branch: agit check --base BRANCH`;
   const verdict = conflicts.length > 0 ? `${count(conflicts.length, "file")} will conflict` : "The merge will stop";
   const kinds = messages
     .filter((message) => !message.startsWith("CONFLICT (content)"))

@@ -16,7 +16,10 @@ const headline = ({ status, branch, base, method, behind, stashed, conflicts }: 
   const done = `${method === "rebase" ? `Rebased ${branch} on ${base}` : `Merged ${base} into ${branch}`}, with ${count(behind, "new commit")}.`;
   const where = conflicts.length > 0 ? ` on a conflict in ${conflicts.join(", ")}` : "";
   return {
-    "up-to-date": `${branch} is up to date with ${base}.`,
+    "up-to-date":
+      branch === base
+        ? `There is nothing to sync: ${branch} is the base itself, and follows no remote branch.\nTo catch up with another branch: agit sync BRANCH`
+        : `${branch} is up to date with ${base}.`,
     declined: `${branch} was left as it is.`,
     "dry-run": `Would ${method} ${count(behind, "new commit")} from ${base}${where && `, and pause${where}`}.`,
     synced: `${done}${stashed ? " Your uncommitted changes are back." : ""}`,
@@ -51,7 +54,7 @@ export const command = defineCommand({
       layerIntegrator,
       layerAssistant("sync", { readsCode: false }),
     ]);
-    if (flags.dryRun)
+    if (flags.dryRun && outcome.base !== outcome.branch)
       yield* output.note(`A dry run fetches nothing, so this is ${outcome.base} as it was last fetched.`);
     yield* output.result(outcome, () => report(outcome));
     if (outcome.status === "declined") yield* new QuietExit({ code: 1 });
