@@ -1,12 +1,11 @@
-import { existsSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import * as Effect from "effect/Effect";
 import * as Layer from "effect/Layer";
 import * as Schema from "effect/Schema";
 import { Learned, Memory, nothingLearned } from "../../core/assistant/memory.ts";
 import { Failure } from "../../core/errors.ts";
+import { readIfThere, rewriteFile } from "../files.ts";
 import { withLock } from "../lock.ts";
-import { writeWhole } from "../runtimes/write-whole.ts";
 
 export const memoryPath = (home: string): string => join(home, "memory.json");
 
@@ -26,7 +25,7 @@ export const layerMemory = (home: string, repository: string): Layer.Layer<Memor
           }),
       });
     const readAll = (): (typeof MemoryFile.Type)["repositories"] => {
-      const text = existsSync(path) ? readFileSync(path, "utf8").trim() : "";
+      const text = readIfThere(path)?.trim();
       return text ? Schema.decodeUnknownSync(Schema.fromJsonString(MemoryFile))(text).repositories : {};
     };
     return {
@@ -37,7 +36,7 @@ export const layerMemory = (home: string, repository: string): Layer.Layer<Memor
           attempt(() => {
             const all = readAll();
             const repositories = { ...all, [repository]: change(all[repository] ?? nothingLearned) };
-            writeWhole(path, (write) => write(`${JSON.stringify({ repositories }, undefined, 2)}\n`));
+            rewriteFile(path, `${JSON.stringify({ repositories }, undefined, 2)}\n`);
           }),
         ),
     };

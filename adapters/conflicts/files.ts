@@ -6,7 +6,7 @@ import { type ConflictedText, remergeMarkerSize, type Versions } from "../../cor
 import { type Conflict, largestFileBytes } from "../../core/conflicts/port.ts";
 import { type AgitError, Failure, Precondition } from "../../core/errors.ts";
 import { literal, type RootGit } from "../code/git.ts";
-import { writeWhole } from "../runtimes/write-whole.ts";
+import { rewriteFile } from "../files.ts";
 import { withScratchFolder } from "../scratch.ts";
 
 interface Stage {
@@ -92,5 +92,5 @@ export const writeResolved = Effect.fnUntraced(function* (
       fix: "Run `agit resolve` again.",
     });
   }
-  return yield* onDisk(file.path, () => writeWhole(place, (write) => write(text), encoding));
+  return yield* onDisk(file.path, () => rewriteFile(place, Buffer.from(text, encoding)));
 });

@@ -50,7 +50,6 @@ describe("the mechanical rules", () => {
 
   test.each<[string, ...Case]>([
     ["b", "a.md", "a", "b", "b"],
-    ["f(a, b);", "a.js", "f(a);", "f(a, b);  ", "f(a, b);"],
     ["f( a );¦g( b );", "a.js", "f(a);", "f(a);¦g(b);", "f( a );¦g( b );"],
     ['\t"fmt"¦\t"io"', "a.go", "", '\t"io"', '\t"fmt"', "import (¦@¦)"],
     ["import os¦from a import b", "a.py", "", "from a import b", "import os", "import abc¦import io¦@¦from x import y"],

@@ -2,7 +2,7 @@
 import type { Block } from "./blocks.ts";
 import { baseOf, type Document } from "./document.ts";
 import { mergeImports } from "./imports.ts";
-import { bareLines, sameItems } from "./lines.ts";
+import { bareLines, isBlank, sameItems } from "./lines.ts";
 
 export interface Mechanical {
   readonly rule: "identical" | "whitespace" | "imports";
@@ -23,34 +23,28 @@ const withoutLayout = (path: string, line: string): string => {
   return /\.pyi?$/.test(path) ? (/^\s*(?=\S)/.exec(line)?.[0] ?? "") + content : line.trimEnd();
 };
 
-/** The side that changed the base's spacing, or else the one without spaces at the ends of its lines. */
-const settleWhitespace = (document: Document, block: Block): ReadonlyArray<string> | undefined => {
+/** The side that changed the base's spacing. If both did, or the lines are new, nothing says which a person wants. */
+const respaced = (document: Document, block: Block): ReadonlyArray<string> | undefined => {
   const substance = (lines: ReadonlyArray<string>): Array<string> =>
     lines.map((line) => withoutLayout(document.path, line));
   const [ours, theirs] = [bareLines(block.ours), bareLines(block.theirs)];
   if (!sameItems(substance(ours), substance(theirs))) return undefined;
-  const base = new Set(bareLines(baseOf(document, block) ?? ""));
+  const base = new Set(bareLines(baseOf(document, block) ?? "").filter((line) => !isBlank(line)));
   const keepsOld = (side: ReadonlyArray<string>): boolean =>
     side.some((line, index) => ours[index] !== theirs[index] && base.has(line));
-  if (keepsOld(ours) !== keepsOld(theirs)) return keepsOld(ours) ? theirs : ours;
-  const trimmed = ours.map((line) => line.trimEnd());
-  return theirs.every((line, index) => line.trimEnd() === trimmed[index])
-    ? [ours, theirs].find((side) => sameItems(side, trimmed))
-    : undefined;
+  if (keepsOld(ours) === keepsOld(theirs)) return undefined;
+  return keepsOld(ours) ? theirs : ours;
 };
 
 export const resolveMechanically = (document: Document, block: Block): Mechanical | undefined => {
   if (block.ours === block.theirs) {
     return { rule: "identical", lines: bareLines(block.ours), why: "Both sides made the same change.", confidence: 1 };
   }
-  const spaced = settleWhitespace(document, block);
-  if (spaced)
-    return {
-      rule: "whitespace",
-      lines: spaced,
-      why: "The sides differ only in spacing, and the newer or tidier is kept.",
-      confidence: 0.9,
-    };
+  const spaced = respaced(document, block);
+  if (spaced) {
+    const why = "The sides differ only in spacing, and the one that changed it is kept.";
+    return { rule: "whitespace", lines: spaced, why, confidence: 0.9 };
+  }
   const lines = mergeImports(document, block);
   const why = "The sides changed different imports, and both changes are kept.";
   return lines && { rule: "imports", lines, why, confidence: 0.8 };

@@ -150,14 +150,14 @@ export const resolve = Effect.fn("Conflicts.resolve")(function* ({
     "parse_conflicts",
     Effect.forEach(paths, (path) =>
       Effect.flatMap(conflicts.read(path), (conflict): Effect.Effect<OpenFile | FileReport, AgitError, Services> => {
-        const document = conflict.kind === "text" ? openDocument(conflict) : undefined;
-        if (!unmerged.includes(path) && !document?.blocks.length) {
+        const opened = conflict.kind === "text" ? openDocument(conflict) : conflict;
+        if (!unmerged.includes(path) && !("blocks" in opened && opened.blocks.length > 0)) {
           const message = conflict.kind === "missing" ? `There is no file ${file}.` : `${file} has no conflict.`;
           return Effect.fail(new NotFound({ message, fix: "Run `agit resolve` for every file that has one." }));
         }
-        return conflict.kind === "text"
-          ? openFile(document ?? openDocument(conflict), sides)
-          : Effect.succeed({ path, resolved: false, blocks: [], advice: adviceOn(conflict, sides, state) });
+        return "blocks" in opened
+          ? openFile(opened, sides)
+          : Effect.succeed({ path, resolved: false, blocks: [], advice: adviceOn(opened, sides, state) });
       }),
     ),
   );
