@@ -36,7 +36,7 @@ export const layerCodeCommits: Layer.Layer<CodeCommits> = Layer.succeed(CodeComm
   changedBetween: (root, a, b) => {
     if (a === b) return Effect.succeed([]);
     if (a === undefined || b === undefined) return filesOf(root, a ?? b ?? "");
-    return namesFrom(root, ["diff-tree", "-r", "-z", "--name-only", "--no-renames", "--ignore-submodules", a, b]);
+    return namesFrom(root, ["diff-tree", "-r", "-z", "--name-only", "--no-renames", "--ignore-submodules=none", a, b]);
   },
   // Git itself checks them out into a scratch folder, so they get the commit's own attributes and the user's filters.
   checkedOut: (root, commit, paths) =>

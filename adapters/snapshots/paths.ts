@@ -6,8 +6,10 @@ export const pathFrom = (bytes: Buffer): string =>
     ? bytes.toString()
     : bytes.toString("latin1").replaceAll(/[\x80-\xff]/g, (byte) => String.fromCharCode(0xdc00 + byte.charCodeAt(0)));
 
+export const isText = (path: string): boolean => !/[\udc80-\udcff]/u.test(path);
+
 /** Latin-1 takes the low byte of each character. */
-export const bytesOf = (path: string): Buffer => Buffer.from(path, /\p{Cs}/u.test(path) ? "latin1" : "utf8");
+export const bytesOf = (path: string): Buffer => Buffer.from(path, isText(path) ? "utf8" : "latin1");
 
 export const within = (root: string, path: string): Buffer => Buffer.concat([Buffer.from(`${root}/`), bytesOf(path)]);
 

@@ -2,8 +2,9 @@ import { execFile } from "node:child_process";
 import { closeSync, constants, lstatSync, openSync, readFileSync, readlinkSync, type Stats } from "node:fs";
 import * as Effect from "effect/Effect";
 import type { GitError } from "../../core/errors.ts";
+import { foldersOf } from "../../core/snapshots/paths.ts";
 import type { CodeReader, Content, Sighting, Status } from "../../core/snapshots/ports.ts";
-import { foldersOf, type SkipReason } from "../../core/snapshots/snapshot.ts";
+import type { SkipReason } from "../../core/snapshots/snapshot.ts";
 import { onDisk } from "../files.ts";
 import { gitFailure, withoutInheritedRepository } from "../git/process.ts";
 import { fieldsOf, within } from "./paths.ts";
@@ -17,12 +18,16 @@ const statusArgs = [
   "--no-renames",
   "--untracked-files=all",
   "--ignored=matching",
-  "--ignore-submodules=all",
+  // With `all`, git would also hide a file that took a submodule's place.
+  "--ignore-submodules=dirty",
   "-z",
 ];
 
 /** Clients end a hook after a minute. */
 const patience = 30_000;
+
+/** Where a row has HEAD's mode and id, and its path. A blob's mode begins with 10 or 12. */
+const columns = { changed: { mode: 2, id: 5, path: 7 }, unmerged: { mode: 3, id: 7, path: 9 } };
 
 const depthOf = (path: string): number => path.split("/").length;
 
@@ -39,8 +44,8 @@ const parseStatus = (output: Buffer): Status => {
     else if (kind === "?") untracked.push(rest);
     else {
       const words = rest.split(" ");
-      const blob = words[kind === "u" ? 7 : 5] ?? "";
-      paths.set(words.slice(kind === "u" ? 9 : 7).join(" "), /^0*$/.test(blob) ? undefined : blob);
+      const { mode, id, path } = kind === "u" ? columns.unmerged : columns.changed;
+      paths.set(words.slice(path).join(" "), /^1[02]/.test(words[mode] ?? "") ? words[id] : undefined);
     }
   }
   // A file that has left the index is listed as deleted, also when it is still there and now ignored.

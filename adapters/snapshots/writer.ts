@@ -1,13 +1,12 @@
-import { randomUUID } from "node:crypto";
 import * as fs from "node:fs";
 import { resolve } from "node:path";
 import * as Effect from "effect/Effect";
 import * as Layer from "effect/Layer";
+import { foldersOf, isTreePath } from "../../core/snapshots/paths.ts";
 import { CodeWriter, type Content, type Sighting } from "../../core/snapshots/ports.ts";
-import { foldersOf, isTreePath } from "../../core/snapshots/snapshot.ts";
-import { onDisk } from "../files.ts";
+import { onDisk, replaceFile } from "../files.ts";
 import { gitIn } from "./commits.ts";
-import { pathFrom, within } from "./paths.ts";
+import { isText, pathFrom, within } from "./paths.ts";
 import { sight } from "./reader.ts";
 
 /** Looks again just before each change, since the files are not ours. */
@@ -33,21 +32,19 @@ const removeHollow = (root: string, folder: string): void => {
 };
 
 const write = (root: string, path: string, { bytes, mode }: Content): void => {
-  if (checked(root, path) === "folder") removeHollow(root, path);
-  const folder = foldersOf(path).at(-1) ?? ".";
-  fs.mkdirSync(within(root, folder), { recursive: true });
-  // A rename replaces a symlink or a hard link, where a write would go through it.
-  const draft = within(root, `${folder}/.agit-${randomUUID()}`);
-  try {
-    if (mode === undefined) fs.symlinkSync(Buffer.from(bytes), draft);
-    else {
-      fs.writeFileSync(draft, bytes, { flag: "wx", mode: 0o600 });
-      fs.chmodSync(draft, mode & 0o777);
-    }
-    fs.renameSync(draft, within(root, path));
-  } finally {
-    if (fs.lstatSync(draft, { throwIfNoEntry: false })) fs.unlinkSync(draft);
-  }
+  const [file, found] = [within(root, path), checked(root, path)];
+  const fill = (descriptor: number): void => {
+    fs.writeFileSync(descriptor, bytes);
+    fs.fchmodSync(descriptor, (mode ?? 0) & 0o777);
+  };
+  if (found === "folder") removeHollow(root, path);
+  if (mode !== undefined && isText(path)) return replaceFile(resolve(root, path), fill, { mode: 0o600 });
+  // A symlink, or a name that no string can hold, is made as git makes it. Nothing is written through the old one.
+  fs.mkdirSync(within(root, foldersOf(path).at(-1) ?? "."), { recursive: true });
+  if (found === "file") fs.unlinkSync(file);
+  if (mode === undefined) return fs.symlinkSync(Buffer.from(bytes), file);
+  fs.writeFileSync(file, bytes, { flag: "wx", mode: 0o600 });
+  return fs.chmodSync(file, mode & 0o777);
 };
 
 const remove = (root: string, path: string): void => {

@@ -14,7 +14,7 @@ const reasons: Readonly<Record<LeftReason, string>> = {
   repository: "in another repository",
   large: `over a snapshot's cap of ${mebibytes(caps.file)} a file`,
   many: `beyond a snapshot's cap of ${count(caps.files, "file")} and ${mebibytes(caps.bytes)}`,
-  unreadable: "not readable as a file",
+  unreadable: "not a file that agit can read and write",
   twin: "one file under two spellings of its name",
   lost: "its copy was lost when the log was damaged",
   secret: "kept back from the push, as secret",

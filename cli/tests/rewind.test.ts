@@ -110,6 +110,26 @@ test("ignored, nested and capped files are never touched, and no symlink is foll
   expect(readdirSync(outside)).toEqual([]);
 }, 60_000);
 
+test("a rename to another case loses no file, a submodule's stand-in is seen, and an undo is whole", async () => {
+  const { world, agent } = start({ Name: "name\n" });
+  await agent.run(
+    "mkdir sub; git update-index --add --cacheinfo 160000,$(git rev-parse HEAD),sub;" +
+      "echo 1 > kept.log; git add -f kept.log; git commit -qm Sub",
+  );
+  // The hard link stands for a file system on which case does not count.
+  await agent.run(
+    "git mv Name name; git rm -q --cached kept.log; git commit -qm Case; echo 2 > kept.log; : > .gitignore;" +
+      "rmdir sub; echo plain > sub; : > 'odd\\.git'",
+  );
+  execFileSync("ln", ["name", "Name"], { cwd: world.project });
+  const was = filesIn(world.project);
+  const result = await rewind(world, agent.at(1));
+  expect(result.changes.map(({ path }) => path)).toEqual([".gitignore", "kept.log", "sub"]);
+  expect(reasons(result)).toEqual({ Name: "twin", name: "twin", "odd\\.git": "unreadable" });
+  await undo(world, result);
+  expect(filesIn(world.project)).toEqual(was);
+});
+
 test("a committed file comes back as git checks it out", async () => {
   const world = new World();
   for (const side of ["clean", "smudge"]) world.git(["config", `filter.rot.${side}`, "tr a-z n-za-m"]);
@@ -154,7 +174,9 @@ test("what is missing is an error that names it, and no file changes", async () 
 test("the hook writes nothing of the user's, runs git there once, and reports a snapshot that fails", async () => {
   const { world, agent } = start();
   const [before, trace] = [gitState(world), join(world.root, "trace")];
-  Object.assign(world.env, { GIT_TRACE: trace });
+  // As in a client that one of git's own hooks started.
+  const inherited = { GIT_DIR: join(world.project, ".git"), GIT_INDEX_FILE: join(world.project, ".git/index") };
+  Object.assign(world.env, { GIT_TRACE: trace, ...inherited });
   await agent.run("touch b.txt; echo 1 > a.txt");
   expect(readFileSync(trace, "utf8").match(/built-in: git (?:status|rev-parse|config|ls-files|diff)/g)).toHaveLength(1);
   expect(gitState(world)).toEqual(before);

@@ -1,12 +1,13 @@
-// The files of all snapshots, each content once. Those that arrive together form a pack: a stream with a record for
-// each, so that a thousand files cost one durable write. An index stream says which packs to look in.
+// The files of all snapshots, each content once, in packs: streams with a record for each content. An index stream says
+// which packs to look in. The few files of a turn go into the one open pack, which costs a hook a single append; many
+// that arrive together form a pack of their own.
 import * as Effect from "effect/Effect";
 import * as Schema from "effect/Schema";
 import { StoreError, type VersionConflict } from "../errors.ts";
 import { mebibyte } from "../log/bytes.ts";
 import { reader, retryOnConflict } from "../log/codec.ts";
 import { Digest } from "../log/digest.ts";
-import { EventStore } from "../log/event-store.ts";
+import { EventStore, type NewRecord } from "../log/event-store.ts";
 import type { Location } from "../sessions/stored-entry.ts";
 import { type KeptFile, streamsUnder } from "./snapshot.ts";
 
@@ -14,47 +15,83 @@ type Step<A, R = never> = Effect.fn.Return<A, StoreError | VersionConflict, Even
 
 const indexStream = "contents";
 const packSize = 8 * mebibyte;
+/** The open pack takes no more than so many bytes at once, and nothing once it has so many records. */
+const openLimits = { bytes: mebibyte / 2, records: 256 };
 
-const readIndex = reader(Schema.Struct({ pack: Schema.String }));
+/** Only the last pack that was opened is open. Any other is found by the hints that its record is tagged with. */
+const readIndex = reader(Schema.Struct({ pack: Schema.String, open: Schema.optional(Schema.Boolean) }));
 export const readPack = reader(Schema.Struct({ hash: Schema.String }));
 
 /** The index outlives `forget`, so it holds too little of a hash to confirm a guess. */
 const hintOf = (hash: string): string => hash.slice(0, 4);
 
+const findOpenPack: Effect.Effect<string | undefined, StoreError, EventStore> = Effect.map(
+  readIndex(indexStream, { tag: "open", last: 1 }),
+  ([last]) => last?.pack,
+);
+
 const locate = Effect.fnUntraced(function* (
   hash: string,
+  open: string | undefined,
 ): Effect.fn.Return<Location | undefined, StoreError, EventStore> {
-  for (const { pack } of yield* readIndex(indexStream, { tag: hintOf(hash) })) {
+  const hinted = (yield* readIndex(indexStream, { tag: hintOf(hash) })).map(({ pack }) => pack);
+  for (const pack of open === undefined ? hinted : [...hinted, open]) {
     const [record] = yield* readPack(pack, { tag: hash });
     if (record) return { stream: pack, version: record.version };
   }
   return undefined;
 });
 
-const list = Effect.fnUntraced(function* (pack: string, hashes: ReadonlyArray<string>): Step<void> {
+const listing = (pack: string): Effect.Effect<NewRecord, StoreError, EventStore> =>
+  Effect.map(readPack(pack), (records) => ({
+    header: JSON.stringify({ pack }),
+    tags: [...new Set(records.map(({ hash }) => hintOf(hash)))],
+  }));
+
+const list = Effect.fnUntraced(function* (pack: string): Step<void> {
   const store = yield* EventStore;
-  const record = { header: JSON.stringify({ pack }), tags: [...new Set(hashes.map(hintOf))] };
-  yield* store.append(indexStream, yield* store.version(indexStream), [record]);
+  yield* store.append(indexStream, yield* store.version(indexStream), [yield* listing(pack)]);
 }, retryOnConflict);
 
 /** Lists the packs that the index lacks, after they were copied or repaired. */
 export const listPacks: Effect.Effect<void, StoreError | VersionConflict, EventStore> = Effect.gen(function* () {
-  const listed = new Set((yield* readIndex(indexStream)).map(({ pack }) => pack));
-  for (const pack of (yield* streamsUnder("content/")).filter((each) => !listed.has(each))) {
-    yield* list(
-      pack,
-      (yield* readPack(pack)).map(({ hash }) => hash),
-    );
-  }
+  const closed = (yield* readIndex(indexStream)).filter(({ open }) => !open).map(({ pack }) => pack);
+  const listed = new Set([...closed, yield* findOpenPack]);
+  for (const pack of yield* streamsUnder("content/")) if (!listed.has(pack)) yield* list(pack);
 });
 
-export const writePack = Effect.fnUntraced(function* (contents: ReadonlyMap<string, Uint8Array>): Step<void, Digest> {
+type Contents = ReadonlyMap<string, Uint8Array>;
+
+const recordsOf = (contents: Contents): Array<NewRecord> =>
+  Array.from(contents, ([hash, body]) => ({ header: JSON.stringify({ hash }), tags: [hash], body }));
+
+const newPack = Digest.useSync((digest) => `content/${digest.uuid()}`);
+
+export const writePack = Effect.fnUntraced(function* (contents: Contents): Step<void, Digest> {
   if (contents.size === 0) return;
-  const pack = `content/${(yield* Digest).uuid()}`;
-  const records = Array.from(contents, ([hash, body]) => ({ header: JSON.stringify({ hash }), tags: [hash], body }));
-  yield* (yield* EventStore).append(pack, 0, records);
-  yield* list(pack, [...contents.keys()]);
+  const pack = yield* newPack;
+  yield* (yield* EventStore).append(pack, 0, recordsOf(contents));
+  yield* list(pack);
 });
+
+/** Closes the open pack if it is full. Nobody adds to a full one, so its hints miss nothing. */
+const openPackWithRoom = Effect.fnUntraced(function* (): Step<Location, Digest> {
+  const store = yield* EventStore;
+  const indexVersion = yield* store.version(indexStream);
+  const open = yield* findOpenPack;
+  const version = open === undefined ? 0 : yield* store.version(open);
+  if (open !== undefined && version < openLimits.records) return { stream: open, version };
+  const pack = yield* newPack;
+  const opening = { header: JSON.stringify({ pack, open: true }), tags: ["open"] };
+  yield* store.append(indexStream, indexVersion, open === undefined ? [opening] : [yield* listing(open), opening]);
+  return { stream: pack, version: 0 };
+});
+
+const addToOpenPack = Effect.fnUntraced(function* (contents: Contents): Step<void, Digest> {
+  if (contents.size === 0) return;
+  const { stream, version } = yield* openPackWithRoom();
+  yield* (yield* EventStore).append(stream, version, recordsOf(contents));
+}, retryOnConflict);
 
 export interface ContentKeeper {
   /** Returns the content's hash. */
@@ -65,23 +102,27 @@ export interface ContentKeeper {
 
 export const contentKeeper = (): ContentKeeper => {
   let [waiting, size] = [new Map<string, Uint8Array>(), 0];
+  let open: string | undefined;
   const flush = Effect.suspend(() => {
-    const contents = waiting;
+    const writing = size > openLimits.bytes ? writePack(waiting) : addToOpenPack(waiting);
     [waiting, size] = [new Map(), 0];
-    return writePack(contents);
+    return writing;
   });
   const keep = Effect.fnUntraced(function* (bytes: Uint8Array): Step<string, Digest> {
     const hash = (yield* Digest).of(bytes);
-    if (waiting.has(hash) || (yield* locate(hash))) return hash;
+    open ??= yield* findOpenPack;
+    if (waiting.has(hash) || (yield* locate(hash, open))) return hash;
     waiting.set(hash, bytes);
-    if ((size += bytes.length) >= packSize) yield* flush;
+    size += bytes.length;
+    if (size >= packSize) yield* flush;
     return hash;
   });
   return { keep, flush };
 };
 
 export const readContent = (path: string, { hash }: KeptFile): Effect.Effect<Uint8Array, StoreError, EventStore> =>
-  locate(hash).pipe(
+  findOpenPack.pipe(
+    Effect.flatMap((open) => locate(hash, open)),
     Effect.filterOrFail((found) => found !== undefined),
     Effect.flatMap(({ stream, version }) => EventStore.use((store) => store.body(stream, version))),
     Effect.mapError(

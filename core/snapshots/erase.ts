@@ -11,6 +11,8 @@ export const eraseSnapshots = Effect.fnUntraced(function* (
 ): Effect.fn.Return<void, StoreError | VersionConflict, EventStore | Digest> {
   const store = yield* EventStore;
   const [streams, packs] = [yield* streamsUnder("code/"), yield* streamsUnder("content/")];
+  const lengths = new Map<string, number>();
+  for (const pack of packs) lengths.set(pack, yield* store.version(pack));
   const used = new Set<string>();
   for (const stream of streams.filter((each) => each !== codeStream(session))) {
     for (const snapshot of yield* readSnapshots(stream)) {
@@ -18,9 +20,10 @@ export const eraseSnapshots = Effect.fnUntraced(function* (
     }
   }
   if (streams.includes(codeStream(session))) yield* store.drop(codeStream(session));
-  for (const pack of packs) {
+  for (const [pack, length] of lengths) {
     const records = yield* readPack(pack);
-    const staying = records.filter(({ hash }) => used.has(hash));
+    // What a hook has added meanwhile is for a snapshot that was not counted.
+    const staying = records.filter(({ hash, version }) => used.has(hash) || version > length);
     if (staying.length === records.length) continue;
     const contents = new Map<string, Uint8Array>();
     for (const { hash, version } of staying) contents.set(hash, yield* store.body(pack, version));

@@ -21,7 +21,9 @@ export const filesHolding = Effect.fnUntraced(function* (
     for (const snapshot of yield* readSnapshots(stream)) {
       const { kind, masks } = snapshot;
       for (const [path, file] of (yield* readTree(snapshot)).files) {
-        if (!file || looked.size === looked.add(`${kind} ${masks} ${file.hash} ${path}`).size) continue;
+        const key = `${kind} ${masks} ${file?.hash} ${path}`;
+        if (!file || looked.has(key)) continue;
+        looked.add(key);
         const kept = yield* Effect.orElseSucceed(readContent(path, file), () => new Uint8Array());
         const bytes = masks === undefined ? kept : (yield* maskingAt(masks)).bytes(kept);
         if (hiding.bytes(bytes) === bytes) continue;

@@ -14,19 +14,21 @@ export interface Status extends Omit<Tree, "files"> {
   readonly paths: ReadonlyMap<string, string | undefined>;
 }
 
+export interface FileSighting {
+  readonly kind: "file";
+  readonly size: number;
+  readonly inode: number;
+  readonly changedAt: number;
+  /** Changes whenever the file does. Absent while it is too fresh to promise that. */
+  readonly stamp: string | undefined;
+  readonly read: Effect.Effect<Content, Failure>;
+}
+
 export type Sighting =
+  | FileSighting
   | { readonly kind: "absent" | "folder" | "repository" | "unreadable" }
   /** It cannot be there, since a file or a symlink stands where one of its folders would. */
-  | { readonly kind: "behind"; readonly obstacle: string }
-  | {
-      readonly kind: "file";
-      readonly size: number;
-      readonly inode: number;
-      readonly changedAt: number;
-      /** Changes whenever the file does. Absent while it is too fresh to promise that. */
-      readonly stamp: string | undefined;
-      readonly read: Effect.Effect<Content, Failure>;
-    };
+  | { readonly kind: "behind"; readonly obstacle: string };
 
 /** Reads work trees, and writes nothing. No symlink is followed. */
 export class CodeReader extends Context.Service<
@@ -66,7 +68,7 @@ export type BlobReader = (
 export class CodeWriter extends Context.Service<
   CodeWriter,
   {
-    /** Replaces the file at one stroke. A folder that holds no file gives way. */
+    /** Replaces the file, and writes through no link. A folder that holds no file gives way. */
     write(root: string, path: string, content: Content): Effect.Effect<void, Failure>;
     /** The folders that this empties go too. */
     remove(root: string, path: string): Effect.Effect<void, Failure>;

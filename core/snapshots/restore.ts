@@ -1,9 +1,12 @@
 import * as Clock from "effect/Clock";
 import * as Effect from "effect/Effect";
+import { listed } from "../edit/operands.ts";
 import { type AgitError, Failure, Precondition } from "../errors.ts";
 import { Digest } from "../log/digest.ts";
+import type { Author } from "./authors.ts";
 import { caps, capture, type Capturing } from "./capture.ts";
 import { contentKeeper } from "./contents.ts";
+import { isTreePath, twinsAmong } from "./paths.ts";
 import { CodeReader, CodeWriter, type Status } from "./ports.ts";
 import { appendSnapshot, type KeptFile, skippedIn, type SkipReason } from "./snapshot.ts";
 import { type Comparing, type Comparison, type Difference, type FileState, hasSameMode, isSame } from "./states.ts";
@@ -27,9 +30,6 @@ export interface Restoration {
   readonly left: ReadonlyMap<string, LeftReason>;
 }
 
-/** Who made a file what the last snapshot says it is. */
-export type Author = (path: string, changedAt: number | undefined) => "turns" | "others" | "both";
-
 export const statusOf = (root: string): Effect.Effect<Status, AgitError, CodeReader> =>
   CodeReader.use(({ status }) => Effect.flatten(status(root)));
 
@@ -38,6 +38,7 @@ const presentState = Effect.fnUntraced(function* (
   root: string,
   path: string,
 ): Step<FileState | SkipReason | undefined> {
+  if (!isTreePath(path)) return "unreadable";
   const found = (yield* CodeReader).look(root, path);
   if (found.kind === "repository" || found.kind === "unreadable") return found.kind;
   if (found.kind !== "file") return undefined;
@@ -64,17 +65,36 @@ const isBlocked = Effect.fnUntraced(function* (root: string, path: string, going
   );
 });
 
+const twinsIn = Effect.fnUntraced(function* (root: string, differences: ReadonlyArray<Difference>): Step<Set<string>> {
+  const { look } = yield* CodeReader;
+  const inodes = new Map<string, number>();
+  for (const { path } of differences) {
+    const found = look(root, path);
+    if (found.kind === "file") inodes.set(path, found.inode);
+  }
+  return twinsAmong(inodes);
+});
+
+interface RestoreRules {
+  /** What git overlooks now, which is then left alone. */
+  readonly skipped?: Status["skipped"];
+  /** Masked files are written too. */
+  readonly force?: boolean;
+  readonly author?: Author | undefined;
+}
+
 /** Decides what becomes of each file that differs between the last known tree and the wanted one. It changes nothing. */
 export const planRestore = Effect.fnUntraced(function* (
   root: string,
   { differences, unknown }: Comparison,
-  { status, force, author }: { readonly status: Status; readonly force: boolean; readonly author?: Author | undefined },
+  { skipped = [], force, author }: RestoreRules,
 ): Step<Restoration> {
   const left = new Map<string, LeftReason>(unknown);
-  const unseen = skippedIn({ files: [], skipped: status.skipped });
+  const unseen = skippedIn({ files: [], skipped });
+  const twins = yield* twinsIn(root, differences);
   const wanted: Array<Change> = [];
   for (const { path, from: last, to } of differences) {
-    const from = unseen(path) ?? (yield* presentState(root, path));
+    const from = twins.has(path) ? "twin" : (unseen(path) ?? (yield* presentState(root, path)));
     if (typeof from === "string") left.set(path, from);
     else if (!isSame(from, to)) {
       const untouched = isSame(from, last) || isSameButForLineEnds(from, last);
@@ -94,12 +114,12 @@ export const planRestore = Effect.fnUntraced(function* (
 });
 
 export const refuseForeign = ({ changes }: Restoration): Effect.Effect<void, Precondition> => {
-  const paths = changes.flatMap(({ path, foreign }) => (foreign ? [path] : []));
+  const paths = changes.filter(({ foreign }) => foreign).map(({ path }) => path);
   return paths.length === 0
     ? Effect.void
     : Effect.fail(
         new Precondition({
-          message: `Nothing was changed, since these hold edits that the turns did not make: ${paths.join(", ")}`,
+          message: `Nothing was changed, since these hold edits that the turns did not make: ${listed(paths)}`,
           fix: "Add --force to overwrite them. They are saved first, so it can be undone.",
         }),
       );

@@ -8,60 +8,17 @@ import type { EventStore } from "../log/event-store.ts";
 import type { Projecting } from "../projection/write.ts";
 import type { Resolved } from "../refs/resolve.ts";
 import { freeName } from "../sessions/directory.ts";
-import { lineAt } from "../sessions/line.ts";
 import { checkBranchName } from "../sessions/names.ts";
 import type { Session } from "../sessions/session.ts";
+import { authorIn, familyOf } from "./authors.ts";
 import { codeOf } from "./of-turn.ts";
 import { CodeWriter } from "./ports.ts";
-import {
-  applyChanges,
-  type Author,
-  noteRestored,
-  planRestore,
-  type Restoration,
-  type Restoring,
-  statusOf,
-} from "./restore.ts";
+import { applyChanges, noteRestored, planRestore, type Restoration, type Restoring, statusOf } from "./restore.ts";
 import type { SharingCode } from "./share.ts";
-import { codeStream, findSnapshot, readSnapshots, readTree, type Snapshot, streamsUnder, tick } from "./snapshot.ts";
+import { codeStream, findSnapshot, readSnapshots, readTree, type Snapshot, streamsUnder } from "./snapshot.ts";
 import { checkHead, compare, type Named } from "./states.ts";
 
 type Step<A, R = never> = Effect.fn.Return<A, AgitError, Restoring | SharingCode | R>;
-
-/** The snapshots that a session and all its forks took in one work tree, oldest first. Other sessions are others. */
-const familyOf = Effect.fnUntraced(function* ({ line }: Resolved, root: string): Step<Array<Snapshot>> {
-  const family: Array<Array<Snapshot>> = [];
-  for (const stream of yield* streamsUnder("code/")) {
-    const own = lineAt({ stream: stream.replace(/^code/, "session"), version: 0 });
-    const [origin] = yield* Effect.orElseSucceed(own, () => []);
-    if (origin?.stream === line[0]?.stream) family.push(yield* readSnapshots(stream));
-  }
-  return family
-    .flat()
-    .filter((snapshot) => snapshot.root === root && (snapshot.kind === "turn" || snapshot.kind === "after"))
-    .toSorted((a, b) => a.time - b.time);
-});
-
-/** What changed a file while no turn ran, and no restore, was somebody else. */
-const authorIn = Effect.fnUntraced(function* (family: ReadonlyArray<Snapshot>, wanted: Snapshot): Step<Author> {
-  const later = family.filter(({ time }) => time > wanted.time);
-  const isBetween = (at: number | undefined): boolean =>
-    at !== undefined &&
-    at > wanted.time &&
-    later.some(({ time }) => at <= time) &&
-    !later.some(({ since, time }) => since - tick <= at && at <= time);
-  const [byTurns, byOthers] = [new Set<string>(), new Set<string>()];
-  for (const snapshot of later) {
-    for (const [path, file] of (yield* readTree(snapshot)).files) {
-      if (isBetween(file?.changedAt)) byOthers.add(path);
-      else if ((file?.changedAt ?? Infinity) > wanted.time) byTurns.add(path);
-    }
-  }
-  return (path, changedAt) => {
-    if (isBetween(changedAt)) return byTurns.has(path) ? "both" : "others";
-    return byOthers.has(path) ? "both" : "turns";
-  };
-});
 
 export interface Rewind extends Restoration {
   readonly name: string;
@@ -86,7 +43,7 @@ export const planRewind = Effect.fnUntraced(function* (ref: Resolved, root: stri
   // Where the session never ran, all that is not committed is somebody else's.
   const known = last ? { name: "the last snapshot", tree: yield* readTree(last) } : bare(status.head);
   const author = snapshot.root === root ? yield* authorIn(family, snapshot) : undefined;
-  const plan = yield* planRestore(root, yield* compare(root, known, code), { status, force, author });
+  const plan = yield* planRestore(root, yield* compare(root, known, code), { skipped: status.skipped, force, author });
   return { ...plan, name, snapshot, formerHead: tree.head === status.head ? undefined : tree.head };
 });
 
@@ -104,7 +61,8 @@ export const planUndo = Effect.fnUntraced(function* (before: Snapshot, force: bo
       ? Effect.flatMap(readTree(after), (tree) => compare(root, { ...known, tree }, wanted, restores.paths))
       : Effect.fail(error),
   );
-  const plan = yield* planRestore(root, comparison, { status: yield* statusOf(root), force });
+  // All that the restore changed comes back, also where the .gitignore that it wrote now hides it.
+  const plan = yield* planRestore(root, comparison, { force });
   return { ...plan, name: wanted.name, snapshot: before };
 });
 
@@ -160,7 +118,7 @@ export const forkIntoWorktree = Effect.fnUntraced(function* (
   const comparison = yield* compare(root, bare(head), code);
   const since = yield* Clock.currentTimeMillis;
   const made = yield* (yield* CodeWriter).addWorktree(root, folder, head);
-  const restoration = yield* planRestore(made, comparison, { status: yield* statusOf(made), force: false });
+  const restoration = yield* planRestore(made, comparison, { skipped: (yield* statusOf(made)).skipped });
   yield* applyChanges(restoration);
   const session = yield* forkSession(ref, name);
   yield* noteRestored(codeStream(session.stream), made, since);

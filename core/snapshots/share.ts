@@ -17,12 +17,12 @@ import { publishedCount } from "../share/publication.ts";
 import { listRemotes, type Remote } from "../share/remotes.ts";
 import { caps } from "./capture.ts";
 import { contentKeeper, readContent } from "./contents.ts";
+import { isTreePath } from "./paths.ts";
 import { CodeRemote, type Parcel } from "./ports.ts";
 import {
   appendSnapshot,
   codeStream,
   findSnapshot,
-  isTreePath,
   type KeptFile,
   readTree,
   type SkipReason,
@@ -66,7 +66,8 @@ export const planCodePush = Effect.fnUntraced(function* (
       for (const [path, file] of (yield* readTree(snapshot)).files) {
         if (!file) continue;
         (staysHome(path) ? keptBack : paths).add(path);
-        if (scanned.size < scanned.add(file.hash).size) yield* noteSecrets([yield* readContent(path, file)]);
+        if (!scanned.has(file.hash)) yield* noteSecrets([yield* readContent(path, file)]);
+        scanned.add(file.hash);
       }
     }
   }

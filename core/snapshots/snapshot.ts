@@ -4,10 +4,11 @@ import { StoreError, type VersionConflict } from "../errors.ts";
 import { toBytes, toText } from "../log/bytes.ts";
 import { parseJson, reader, retryOnConflict } from "../log/codec.ts";
 import { EventStore, type Selection } from "../log/event-store.ts";
+import { foldersOf } from "./paths.ts";
 
 const ObjectId = Schema.String.check(Schema.isPattern(/^(?:[0-9a-f]{40}|[0-9a-f]{64})$/));
 
-const KeptFile = Schema.Struct({
+export const KeptFile = Schema.Struct({
   /** SHA-256 of its bytes, or of a symlink's target. */
   hash: ObjectId,
   /** Permission bits. A symlink has none. */
@@ -99,10 +100,6 @@ export const appendSnapshot = Effect.fnUntraced(function* (stream: string, heade
   yield* store.append(stream, yield* store.version(stream), [record]);
 }, retryOnConflict);
 
-/** The folders that a path lies in, outermost first, without their last slash. */
-export const foldersOf = (path: string): Array<string> =>
-  Array.from(path.matchAll(/\//g), ({ index }) => path.slice(0, index));
-
 /** Tells why a tree knows nothing of a path, if that is so. */
 export const skippedIn = ({ files, skipped }: Tree): ((path: string) => SkipReason | undefined) => {
   const [kept, reasons] = [new Map(files), new Map(skipped)];
@@ -111,12 +108,3 @@ export const skippedIn = ({ files, skipped }: Tree): ((path: string) => SkipReas
       ? undefined
       : [path, ...foldersOf(path).map((folder) => `${folder}/`)].map((each) => reasons.get(each)).find(Boolean);
 };
-
-/** Whether a path stays inside a work tree, and out of git's own folder under any of its spellings. */
-export const isTreePath = (path: string): boolean =>
-  !path.includes("\0") &&
-  !path.startsWith("/") &&
-  path
-    .replaceAll(/\p{Cf}/gu, "")
-    .split(/[/\\]/)
-    .every((segment) => !/^(?:\.\.?|(?:\.git|git~1)[. ]*(?::.*)?)$/is.test(segment));
