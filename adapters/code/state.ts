@@ -34,6 +34,13 @@ const branchOf = (ref: string): string | undefined => /^refs\/heads\/(.+)/.exec(
 const rebasedBranch = (folder: string): string | undefined =>
   existsSync(`${folder}/head-name`) ? branchOf(readFileSync(`${folder}/head-name`, "utf8")) : undefined;
 
+/** In a reftable repository, a pick or a revert leaves its mark among the refs and not as a file. */
+const operationInReftable = (cwd: string): Effect.Effect<Operation | undefined, GitError> =>
+  Effect.map(
+    gitText(["for-each-ref", "--include-root-refs", "CHERRY_PICK_HEAD", "REVERT_HEAD"], { cwd, as: "user" }),
+    (refs) => marks.find(([name]) => refs.includes(name))?.[1],
+  );
+
 export const readState = Effect.fnUntraced(function* (
   cwd: string,
 ): Effect.fn.Return<CheckoutState, Precondition | GitError> {
@@ -50,7 +57,8 @@ export const readState = Effect.fnUntraced(function* (
   const [root = "", prefix = "", gitDirectory = "", commonDirectory = "", ...rest] = stdout.toString().split("\n");
   const [head, ref] = rest.slice(marks.length, -1);
   const mark = rest.slice(0, marks.length).findIndex((path) => existsSync(path));
-  const operation = marks[mark]?.[1];
+  const isReftable = existsSync(`${commonDirectory}/reftable`);
+  const operation = marks[mark]?.[1] ?? (isReftable ? yield* operationInReftable(cwd) : undefined);
   return {
     root,
     prefix,
