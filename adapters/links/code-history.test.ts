@@ -64,6 +64,16 @@ describe("CodeHistory", () => {
     expect(merge!.files).toMatchObject([{ path: "f", added: fingerprintsOf("resolved") }]);
   });
 
+  it("does not take the oldest commit of a shallow clone to have written every file", async () => {
+    const world = new World();
+    for (const name of ["a", "b", "c"]) world.commit(name, { [name]: `${name}\n` });
+    world.git(["clone", "--quiet", "--depth=2", "--no-local", ".", "../shallow"]);
+    expect(await changes(join(world.root, "shallow"), { from: ["HEAD"] })).toMatchObject([
+      { subject: "c", files: [{ path: "c" }] },
+      { subject: "b", files: [], shallow: true },
+    ]);
+  });
+
   it("can be left while git has more to say", async () => {
     const world = new World();
     const big = (seed: number) => Array.from({ length: 30_000 }, (_, n) => `line ${n} of ${seed}\n`).join("");

@@ -9,7 +9,7 @@ import {
   type CommitSelection,
 } from "../../core/links/code-history.ts";
 import { PatchReader, unquotePath } from "../../core/links/patch.ts";
-import { gitFailure, spawnGit } from "../git/process.ts";
+import { gitFailure, gitText, spawnGit } from "../git/process.ts";
 
 // Each of these overrules a setting that would change what git prints. Files over 8 MiB count as binary.
 export const settings = ["-c", "core.bigFileThreshold=8m", "-c", "log.showRoot=true", "-c", "log.follow=false"];
@@ -116,14 +116,30 @@ const namesOnly = ["--name-only", "--no-renames", "--diff-merges=first-parent", 
 export const changedPaths = (root: string, selection: CommitSelection): Stream.Stream<ChangedCommit, GitError> =>
   log(root, selection, namesOnly, nameReader);
 
+/** Git shows the oldest commit of a shallow clone as a first commit, which adds every file. */
+const unlessShallow = (cwd: string, commit: ChangedCommit): Effect.Effect<ChangedCommit, GitError> =>
+  commit.parents.length > 0
+    ? Effect.succeed(commit)
+    : Effect.map(gitText(["cat-file", "commit", commit.id], { cwd, as: "user" }), (text) =>
+        /^tree \w+\nparent /.test(text) ? { ...commit, files: [], shallow: true } : commit,
+      );
+
+const patches = (
+  cwd: string,
+  selection: CommitSelection,
+  { wholeFiles = false, withText = false }: { readonly wholeFiles?: boolean; readonly withText?: boolean | undefined },
+): Stream.Stream<ChangedCommit, GitError> =>
+  log(cwd, selection, [...plainPatch(wholeFiles), ofMerges], () => new PatchReader(withText)).pipe(
+    Stream.mapEffect((commit) => unlessShallow(cwd, commit)),
+  );
+
 /** By default for the current folder. */
 export const layerCodeHistory = (folder?: string): Layer.Layer<CodeHistory> =>
   Layer.sync(CodeHistory, () => {
     const cwd = folder ?? process.cwd();
     return {
       commits: (selection) => log(cwd, selection, []),
-      changes: (selection, withText) =>
-        log(cwd, selection, [...plainPatch(false), ofMerges], () => new PatchReader(withText)),
-      changesInContext: (selection) => log(cwd, selection, [...plainPatch(true), ofMerges]),
+      changes: (selection, withText) => patches(cwd, selection, { withText }),
+      changesInContext: (selection) => patches(cwd, selection, { wholeFiles: true }),
     };
   });

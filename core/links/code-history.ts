@@ -13,6 +13,8 @@ export interface CodeCommit {
   readonly authoredAt: number;
   readonly committedAt: number;
   readonly subject: string;
+  /** A shallow clone lacks its parents, so what it changed is not known. Set only where changes were read. */
+  readonly shallow?: boolean;
 }
 
 export interface ChangedCommit extends CodeCommit {

@@ -7,7 +7,9 @@ import { optionalArgument, toggle } from "../../shell/params.ts";
 import { Output } from "../../terminal/output.ts";
 import { tellWhatGitDid } from "./notices.ts";
 
-const hint = ({ recorded, turns, reasoning, otherTurns }: Answer): string | undefined => {
+const hint = ({ commit, recorded, turns, reasoning, otherTurns }: Answer): string | undefined => {
+  if (commit?.shallow)
+    return "This shallow clone's history ends at that commit. `git fetch --unshallow` brings the rest.";
   if (turns.length + reasoning.length + otherTurns > 0) return undefined;
   return recorded
     ? "If an agent wrote it, `agit import` brings in sessions that are not recorded yet."
