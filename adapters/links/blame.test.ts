@@ -80,6 +80,16 @@ describe("blame", () => {
     }
   });
 
+  it("takes no shortcut through a history that `git replace` has changed", async () => {
+    const world = new World();
+    const [, second, head] = ["a", "b", "c"].map((name) => world.commit(name, { [name]: "text\n" }));
+    const repository = { root: world.project, commonDirectory: join(world.project, ".git"), head: head! };
+    const jump = blameByShortcuts(repository, { path: "a", from: 1, to: 1 }, join(world.root, "changed-paths.db"));
+    expect(await Effect.runPromise(jump)).toHaveLength(1);
+    world.git(["replace", "--graft", second!]);
+    expect(await Effect.runPromise(jump)).toBeUndefined();
+  });
+
   it("passes over the commits in blame.ignoreRevsFile, however git is told to mark their lines", async () => {
     const world = new World();
     const first = world.commit("First", { "a.ts": "const total = 'one'\n" });

@@ -37,9 +37,11 @@ const blamedIn = (porcelain: string): Blame =>
 const runBlame = Effect.fnUntraced(function* (
   root: string,
   { path, from, to }: Span,
-  ...options: ReadonlyArray<string>
+  grafts?: string,
 ): Effect.fn.Return<Blame, GitError> {
-  const blame = ["blame", "--line-porcelain", "--no-textconv", "-w", "-C", `-L${from},${to}`, ...options];
+  // Trees that lie far apart share no deltas, and to fill git's cache with theirs would take half of the time.
+  const command = grafts ? ["-c", "core.deltaBaseCacheLimit=4m", "blame", "-S", grafts] : ["blame"];
+  const blame = [...command, "--line-porcelain", "--no-textconv", "-w", "-C", `-L${from},${to}`];
   const ask = (...more: ReadonlyArray<string>): Effect.Effect<GitOutput, GitError> =>
     runGit([...blame, ...more, "--", path], { cwd: root, as: "user", accept: [128], env: { LC_ALL: "C" } });
   let answer = yield* ask();
@@ -53,14 +55,19 @@ const runBlame = Effect.fnUntraced(function* (
 const isGrafted = ({ root, commonDirectory }: Repository): Effect.Effect<boolean, GitError> =>
   ["shallow", "info/grafts"].some((file) => existsSync(join(commonDirectory, file)))
     ? Effect.succeed(true)
-    : Effect.map(gitText(["rev-parse", "--glob=refs/replace"], { cwd: root, as: "user" }), (refs) => refs !== "");
+    : Effect.map(gitText(["for-each-ref", "--count=1", "refs/replace"], { cwd: root, as: "user" }), Boolean);
 
-/** Shortcuts hold only for the paths that they were made for, so a line that came from another file is asked again. */
+/**
+ * Shortcuts hold only for the paths that they were made for, so a line that came from another file is asked again.
+ * Undefined where history is grafted.
+ */
 export const blameByShortcuts = Effect.fnUntraced(function* (
-  { root, head }: Repository,
+  repository: Repository,
   span: Span,
   index: string,
-): Effect.fn.Return<Blame, GitError | Failure> {
+): Effect.fn.Return<Blame | undefined, GitError | Failure> {
+  if (yield* isGrafted(repository)) return undefined;
+  const { root, head } = repository;
   const paths = new Set([span.path]);
   for (;;) {
     const grafts = yield* shortcuts(index, root, head, [...paths]);
@@ -68,7 +75,7 @@ export const blameByShortcuts = Effect.fnUntraced(function* (
       const file = join(folder, "grafts");
       return Effect.andThen(
         onDisk(() => writeFileSync(file, grafts)),
-        runBlame(root, span, "-S", file),
+        runBlame(root, span, file),
       );
     });
     if (lines.every(({ path }) => paths.has(path))) return lines;
@@ -83,11 +90,9 @@ export const blameByShortcuts = Effect.fnUntraced(function* (
 export const blame = (repository: Repository, span: Span, index?: string): Effect.Effect<Blame, GitError> => {
   const walk = runBlame(repository.root, span);
   if (index === undefined) return walk;
-  const jump = Effect.flatMap(isGrafted(repository), (grafted) =>
-    grafted ? Effect.never : blameByShortcuts(repository, span, index),
+  const jump = blameByShortcuts(repository, span, index).pipe(
+    Effect.orElseSucceed(() => undefined),
+    Effect.flatMap((lines) => (lines ? Effect.succeed(lines) : Effect.never)),
   );
-  return Effect.raceFirst(
-    walk,
-    Effect.catch(jump, () => Effect.never),
-  );
+  return Effect.raceFirst(walk, jump);
 };

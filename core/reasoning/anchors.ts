@@ -1,3 +1,4 @@
+import * as Arr from "effect/Array";
 import * as Schema from "effect/Schema";
 import type { CodeCommit } from "../links/code-history.ts";
 import { parseJson } from "../log/codec.ts";
@@ -73,7 +74,10 @@ export const rowOf = (commit: string, mention: Mention, paths: ReadonlyArray<str
 
 const commitIn = (row: string): string => row.slice(0, row.indexOf("\t"));
 
-const tagsIn = (row: string): Array<string> => row.split("\t", 2)[1]?.split(" ") ?? [];
+const withAnyTag = (wanted: ReadonlyArray<string>): RegExp =>
+  new RegExp(String.raw`^\w+\t(?:\S+ )*?(?:${wanted.join("|")})\s`);
+
+const tagsPerSearch = 1000;
 
 /** The union of every replica's reasoning, by code commit. A command needs few of the thousands, so each is decoded on use. */
 export class Anchors {
@@ -81,7 +85,6 @@ export class Anchors {
   readonly since: number;
   readonly #rows: ReadonlyArray<string>;
   readonly #byCommit = new Lists<string>();
-  #byTag: Lists<string> | undefined;
   readonly #decoded = new Map<string, Anchor | undefined>();
 
   constructor(rows: ReadonlyArray<string>, since: number) {
@@ -113,12 +116,12 @@ export class Anchors {
     return first && { ...first, commit, origins, own };
   }
 
+  /** A command searches too seldom for a map of all the tags to repay its making. */
   #tagged(wanted: ReadonlyArray<string>): Array<string> {
-    if (!this.#byTag) {
-      this.#byTag = new Lists();
-      for (const row of this.#rows) for (const tag of tagsIn(row)) this.#byTag.add(tag, row);
-    }
-    return [...new Set(wanted.flatMap((tag) => this.#byTag?.at(tag) ?? []))];
+    return Arr.chunksOf(new Set(wanted), tagsPerSearch).flatMap((some) => {
+      const pattern = withAnyTag(some);
+      return this.#rows.filter((row) => pattern.test(row));
+    });
   }
 
   #all(commits: Iterable<string>): Array<Anchor> {

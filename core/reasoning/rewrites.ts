@@ -106,13 +106,13 @@ const unrivalled = Effect.fnUntraced(function* (claims: ReadonlyArray<Claim>): S
 
 /** A piece of what was itself a squash gets only the reasoning of the commits that it has lines of. */
 const passedOn = (anchors: Anchors, { old, commit, evidence }: Claim): Array<[string, Evidence]> => {
-  if (evidence !== "split" && evidence !== "lines") return [...old.origins];
+  if (old.origins.size === 1 || (evidence !== "split" && evidence !== "lines")) return [...old.origins];
   const changes = keyChanges(commit);
-  const sharedWith = (sketch: string, other = changes): number => {
-    const { added, removed } = overlapOf(unpackSketch(sketch), other);
+  const sharedWith = (sketch: string): number => {
+    const { added, removed } = overlapOf(unpackSketch(sketch), changes);
     return added.old > 0 ? added.shared / added.old : removed.shared / Math.max(1, removed.old);
   };
-  if (old.origins.size === 1 || sharedWith(old.sketch) === 1) return [...old.origins];
+  if (sharedWith(old.sketch) === 1) return [...old.origins];
   return [...old.origins].filter(([origin]) => sharedWith(anchors.get(origin)?.sketch ?? "") > 0);
 };
 
