@@ -3,10 +3,16 @@ import fc from "fast-check";
 import { expect, test } from "vitest";
 import { parse as parseClaude } from "../adapters/runtimes/claude-code/parse.ts";
 import { parse as parseCodex } from "../adapters/runtimes/codex/parse.ts";
+import * as geminiJson from "../adapters/runtimes/gemini/old-json.ts";
+import { parse as parseGemini } from "../adapters/runtimes/gemini/parse.ts";
+import { parse as parseOpenCode } from "../adapters/runtimes/opencode/parse.ts";
+import * as openCodeExport from "../adapters/runtimes/opencode/rows.ts";
 import { Event } from "../core/events/event.ts";
+import { remembering } from "../core/runtime/runtime.ts";
 import { splitRecords } from "../core/runtime/split-records.ts";
 import { ClaudeTranscript } from "./support/claude-transcript.ts";
 import { CodexTranscript } from "./support/codex-transcript.ts";
+import { GeminiTranscript } from "./support/gemini-transcript.ts";
 
 const seed = 2;
 const isEvent = Schema.is(Event);
@@ -34,20 +40,89 @@ const pathsIn = (value) =>
 const replace = (value, [key, ...rest], next) =>
   key === undefined ? next : Object.assign(structuredClone(value), { [key]: replace(value[key], rest, next) });
 
+const odd = fc.oneof(fc.constantFrom(null, "", 0, 1e300, true, [], {}, [null]), fc.jsonValue({ maxDepth: 2 }));
+
+const faultsIn = ({ events, id = "", opens, time = 0, edits = [] }) => [
+  ...events.filter((event) => !isEvent(event)),
+  ...edits.filter(({ path, added, removed }) => [path, added, removed].some((text) => typeof text !== "string")),
+  ...(typeof id === "string" ? [] : [{ id }]),
+  ...(opens === undefined || (typeof opens === "string" && events[0].kind === "prompt") ? [] : [{ opens }]),
+  ...(Number.isNaN(new Date(time).getTime()) ? [{ time }] : []),
+];
+
 test.each([
   ["Claude Code", parseClaude, busy(new ClaudeTranscript())],
   ["Codex", parseCodex, busy(new CodexTranscript().turn("One").rewind())],
 ])("a %s record with anything in any field gives well-formed events", (_, parse, { records, fileName }) => {
   const places = records.flatMap((record) => pathsIn(record).map((path) => [record, path]));
-  const odd = fc.oneof(fc.constantFrom(null, "", 0, true, [], {}, [null]), fc.jsonValue({ maxDepth: 2 }));
   fc.assert(
     fc.property(fc.constantFrom(...places), odd, ([record, path], value) => {
-      const { events, opens, time = 0 } = parse(replace(record, path, value), fileName);
-      expect(events.filter((event) => !isEvent(event))).toEqual([]);
-      expect(opens === undefined || (typeof opens === "string" && events[0].kind === "prompt")).toBe(true);
-      expect(Number.isFinite(time)).toBe(true);
+      expect(faultsIn(parse(replace(record, path, value), fileName))).toEqual([]);
     }),
     { seed, numRuns: 5000 },
+  );
+});
+
+const geminiRecords = new GeminiTranscript()
+  .prompt("One")
+  .thinking("Hm")
+  .call("replace", { file_path: "a", old_string: "1", new_string: "2" })
+  .result("日本")
+  .reply("Done")
+  .shell("ls", "a")
+  .compaction("So far")
+  .prompt("Two")
+  .removePrompt()
+  .apiError("Overloaded")
+  .prompt("Three")
+  .interrupt()
+  .rewind(1)
+  .drain()
+  .trim()
+  .split("\n")
+  .map((text) => JSON.parse(text));
+const geminiMessages = geminiRecords.filter(({ id }) => id);
+const tokens = { input: 9, output: 8, cached: 7, thoughts: 6, reasoning: 6, cache: { read: 5, write: 4 } };
+geminiMessages.push({ id: "counted", type: "gemini", content: "Done", timestamp: "2026-01-01", tokens });
+
+const image = { type: "file", mime: "image/png", url: "data:image/png;base64,AAAA" };
+const tool = (name, input) => ({
+  type: "tool",
+  tool: name,
+  callID: name,
+  state: { status: "completed", input, output: "ok", attachments: [image] },
+});
+const openCodeMessages = [
+  [{ role: "user" }, { type: "text", text: "One" }, { type: "text", text: "a.js", synthetic: true }, image],
+  [
+    { role: "assistant", finish: "tool-calls", modelID: "m", path: { cwd: "/shop" }, tokens },
+    { type: "reasoning", text: "Hm" },
+    tool("edit", { filePath: "a", oldString: "1", newString: "2" }),
+    tool("apply_patch", { patchText: "*** Begin Patch\n*** Add File: a\n+1\n*** End Patch" }),
+  ],
+  [{ role: "assistant", error: { name: "APIError", data: { message: "Overloaded" } } }],
+  [{ role: "user" }, { type: "compaction", tail_start_id: "m0" }],
+  [
+    { role: "assistant", parentID: "m3", summary: true, finish: "stop" },
+    { type: "text", text: "So far" },
+  ],
+].map(([info, ...parts], at) => ({ info: { id: `m${at}`, time: { created: at, completed: at }, ...info }, parts }));
+
+// These clients' records depend on one another, so the whole session is read.
+test.each([
+  ["Gemini CLI's JSON Lines", parseGemini, [...geminiRecords, { $set: { messages: geminiMessages } }], {}],
+  ["Gemini CLI's JSON", parseGemini, { ...geminiRecords[0], messages: geminiMessages }, geminiJson],
+  ["OpenCode's export", parseOpenCode, { info: { id: "ses_a" }, messages: openCodeMessages }, openCodeExport],
+])("%s with anything in any field gives well-formed events", (_, parse, session, { rowsOf, assemble }) => {
+  fc.assert(
+    fc.property(fc.constantFrom(...pathsIn(session).slice(1)), odd, fc.boolean(), (path, value, live) => {
+      const damaged = replace(session, path, value);
+      const rows = rowsOf?.(damaged, live) ?? damaged;
+      const next = remembering(parse);
+      expect(rows.flatMap((row) => faultsIn(next(row, "a.jsonl")))).toEqual([]);
+      expect(assemble?.(rows).messages ?? []).toBeInstanceOf(Array);
+    }),
+    { seed, numRuns: 1000 },
   );
 });
 

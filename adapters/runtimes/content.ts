@@ -9,7 +9,8 @@ export const textIn = (part: unknown): string => (typeof part === "string" ? par
 
 export const textsOf = (content: unknown): Array<string> => partsOf(content).map(textIn).filter(Boolean);
 
-export const joinedText = (content: unknown): string => textsOf(content).join("\n");
+export const joinedText = (content: unknown): string =>
+  typeof content === "string" ? content : textsOf(content).join("\n");
 
 /** The name of the element that opens the text, if the text also closes it. */
 export const leadingTag = (text: string): string | undefined => {

@@ -1,28 +1,21 @@
 // Sessions that a client keeps as one JSON document or in a database. Settlement reads them as JSON Lines.
 import { createHash } from "node:crypto";
-import { closeSync, openSync, readFileSync, readSync, statSync } from "node:fs";
+import { readFileSync, statSync } from "node:fs";
 import * as Effect from "effect/Effect";
 import type { Failure } from "../../core/errors.ts";
+import { toText } from "../../core/log/bytes.ts";
+import { parseJson } from "../../core/log/codec.ts";
 import type { NativeFile, OpenFile } from "../../core/runtime/runtime.ts";
 import { reading } from "./native-file.ts";
 
 const largestMiB = 128;
 
-/** The text that a file begins with, which tells its format without reading it all. */
-export const beginningOf = (path: string): string => {
-  // Opening a pipe would wait for a writer.
-  if (!statSync(path).isFile()) return "";
-  const [bytes, fd] = [Buffer.alloc(4096), openSync(path, "r")];
-  try {
-    return new TextDecoder().decode(bytes.subarray(0, readSync(fd, bytes)));
-  } finally {
-    closeSync(fd);
-  }
-};
-
 export const readDocument = (path: string): unknown => {
   if (statSync(path).size > largestMiB * 2 ** 20) throw new Error(`it is larger than the limit of ${largestMiB} MiB`);
-  return JSON.parse(new TextDecoder().decode(readFileSync(path)));
+  // The parser's own message would quote the file, which may hold a secret.
+  const document = parseJson(toText(readFileSync(path)));
+  if (document === undefined) throw new Error("it is not valid JSON, so it was cut short or edited");
+  return document;
 };
 
 export interface Rows {

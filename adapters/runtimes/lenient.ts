@@ -16,7 +16,9 @@ export const List = Schema.Array(Schema.Unknown);
 const usesBeforeCompiling = 200;
 
 const checkOf = (fields: Fields, compiled: boolean): ((value: unknown) => boolean) => {
-  const optional = Object.entries(fields).map(([key, field]) => [key, Schema.optional(Schema.NullOr(field))] as const);
+  const optional = Object.entries(fields)
+    .filter(([, field]) => field !== Anything)
+    .map(([key, field]) => [key, Schema.optional(Schema.NullOr(field))] as const);
   const struct = Schema.Struct(Object.fromEntries(optional));
   if (compiled) SchemaJITCompiler.enable(SchemaAST.toType(struct.ast));
   return Schema.is(struct);
@@ -42,5 +44,5 @@ export const lenient = <const F extends Fields>(fields: F): ((value: unknown) =>
 /** The `type` by which both records and their parts are told apart. */
 export const typeOf = (value: unknown): unknown => (Predicate.isObject(value) ? value["type"] : undefined);
 
-export const timeOf = (timestamp: string | null | undefined): number | undefined =>
-  timestamp ? Date.parse(timestamp) || undefined : undefined;
+export const timeOf = (timestamp: string | number | null | undefined): number | undefined =>
+  timestamp ? new Date(timestamp).getTime() || undefined : undefined;

@@ -6,8 +6,10 @@ import { afterEach, beforeEach, describe, expect, test, vi } from "vitest";
 import { ClaudeTranscript } from "../../properties/support/claude-transcript.ts";
 import { CodexTranscript } from "../../properties/support/codex-transcript.ts";
 import { uuidOf } from "../../properties/support/transcript.ts";
-import * as claude from "./claude-code/reader.ts";
-import * as codex from "./codex/reader.ts";
+import { claudeCode } from "./claude-code/index.ts";
+import * as claudeSessions from "./claude-code/sessions.ts";
+import { codex as codexClient } from "./codex/index.ts";
+import * as codexSessions from "./codex/sessions.ts";
 import { locate } from "./locate.ts";
 
 const touched = vi.hoisted(() => []);
@@ -29,6 +31,10 @@ afterEach(() => {
   vi.unstubAllEnvs();
   rmSync(root, { recursive: true });
 });
+
+// Loaded ahead, so that the tests need not wait.
+const claude = { ...claudeCode, ...claudeSessions };
+const codex = { ...codexClient, ...codexSessions };
 
 const run = Effect.runSync;
 const found = (...paths) => run(locate([claude, codex], paths));

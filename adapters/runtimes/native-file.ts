@@ -1,6 +1,7 @@
 import { closeSync, fstatSync, openSync, readSync, statSync } from "node:fs";
 import * as Effect from "effect/Effect";
 import { Failure } from "../../core/errors.ts";
+import { toText } from "../../core/log/bytes.ts";
 import type { NativeFile, OpenFile } from "../../core/runtime/runtime.ts";
 import { newline, splitRecords } from "../../core/runtime/split-records.ts";
 
@@ -62,11 +63,15 @@ const linesAt = (fd: number, offset: number): Uint8Array => {
   throw new Error(`a line is longer than the limit of ${longestLineMiB} MiB`);
 };
 
-/** The file's JSON Lines from `from` on, read only as far as they are asked for. A broken one is undefined. */
-export function* valuesOf(path: string, from: number = 0): Generator<unknown> {
+const openRegular = (path: string): number => {
   // Opening a pipe would wait for a writer.
   if (!statSync(path).isFile()) throw new Error("it is not a regular file");
-  const fd = openSync(path, "r");
+  return openSync(path, "r");
+};
+
+/** The file's JSON Lines from `from` on, read only as far as they are asked for. A broken one is undefined. */
+export function* valuesOf(path: string, from: number = 0): Generator<unknown> {
+  const fd = openRegular(path);
   try {
     for (let offset = from, lines; (lines = linesAt(fd, offset)).length > 0; offset += lines.length) {
       for (const { value, flaw } of splitRecords(lines)) if (value !== undefined || flaw === "broken") yield value;
@@ -91,5 +96,16 @@ export const ifReadable = <A>(read: () => A): A | undefined => {
     return read();
   } catch {
     return undefined;
+  }
+};
+
+/** The text that a file begins with, which tells its format without reading it all. */
+export const beginningOf = (path: string): string => {
+  const fd = ifReadable(() => openRegular(path));
+  if (fd === undefined) return "";
+  try {
+    return toText(slice(fd, 0, 4096));
+  } finally {
+    closeSync(fd);
   }
 };

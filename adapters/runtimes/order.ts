@@ -1,4 +1,5 @@
 import type { NativeSession } from "../../core/runtime/runtime.ts";
+import { groupBy } from "./groups.ts";
 
 export interface Dated {
   readonly session: NativeSession;
@@ -13,11 +14,8 @@ export interface Dated {
 
 /** Oldest first, every original before its copies, and the snapshots of one session from the shortest up. */
 export const originalsFirst = (found: ReadonlyArray<Dated>): Array<NativeSession> => {
-  const waiting = new Map<string, Array<Dated>>();
-  for (const dated of found.toSorted((a, b) => a.time - b.time || a.bornAt - b.bornAt)) {
-    const { nativeId } = dated.session;
-    waiting.set(nativeId, [...(waiting.get(nativeId) ?? []), dated]);
-  }
+  const oldestFirst = found.toSorted((a, b) => a.time - b.time || a.bornAt - b.bornAt);
+  const waiting = groupBy(oldestFirst, ({ session }) => session.nativeId);
   const take = (nativeId: string): Array<Dated> => {
     const snapshots = waiting.get(nativeId) ?? [];
     waiting.delete(nativeId);

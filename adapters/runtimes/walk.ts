@@ -1,6 +1,7 @@
 import { readdirSync, realpathSync, statSync } from "node:fs";
-import { join } from "node:path";
-import { ifReadable } from "./native-file.ts";
+import { join, relative, sep } from "node:path";
+import type { NativeFile } from "../../core/runtime/runtime.ts";
+import { ifReadable, nativeFile } from "./native-file.ts";
 
 /** The names in a folder, sorted; none if it is not there. */
 export const namesIn = (folder: string): Array<string> => (ifReadable(() => readdirSync(folder)) ?? []).toSorted();
@@ -41,3 +42,7 @@ export const filesUnder = (root: string, { seen = new Set(), onError, followLink
   if (isFolder(root)) visit(root);
   return files;
 };
+
+/** The files under a folder inside `root`, each named by its path from there. */
+export const sideFilesUnder = (root: string, ...folder: ReadonlyArray<string>): Array<NativeFile> =>
+  filesUnder(join(root, ...folder)).map((path) => nativeFile(relative(root, path).replaceAll(sep, "/"), path));

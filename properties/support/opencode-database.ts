@@ -9,7 +9,7 @@ export class OpenCodeDatabase {
   private count = 0;
   private latest = "";
 
-  constructor(path: string, directory: string, id: string = "ses_first") {
+  constructor(path: string, directory: string, id: string = "ses_first", parent: string = "") {
     mkdirSync(dirname(path), { recursive: true });
     this.id = id;
     this.connection = new Connection(path);
@@ -17,7 +17,13 @@ export class OpenCodeDatabase {
       create table if not exists session (id, parent_id, project_id, slug, directory, title, version, time_created);
       create table if not exists message (id primary key, session_id, time_created, time_updated, data);
       create table if not exists part (id primary key, message_id, session_id, time_updated, data)`);
-    this.run("insert into session values (?, null, 'global', 'slug', ?, 'Title', '1', ?)", id, directory, Date.now());
+    this.run(
+      "insert into session values (?, nullif(?, ''), 'global', 'slug', ?, 'Title', '1', ?)",
+      id,
+      parent,
+      directory,
+      Date.now(),
+    );
   }
 
   private run(sql: string, ...values: ReadonlyArray<string | number>): this {
@@ -53,6 +59,10 @@ export class OpenCodeDatabase {
   /** Changes a row in place. */
   update(id: string, change: object): this {
     return this.run("update message set data = json_patch(data, ?) where id = ?", JSON.stringify(change), id);
+  }
+
+  replaceInParts(text: string, by: string): this {
+    return this.run("update part set data = replace(data, ?, ?)", text, by);
   }
 
   complete(finish: string): this {

@@ -2,8 +2,7 @@ import type { Event, Image } from "../../../core/events/event.ts";
 import type { FileEdit } from "../../../core/runtime/record.ts";
 import { joinedText, partsOf, textIn } from "../content.ts";
 import { Anything, Flag, lenient, List, Text, typeOf } from "../lenient.ts";
-
-export const name = "claude-code";
+import { name } from "./home.ts";
 
 const mediaBlock = lenient({ source: Anything });
 const mediaSource = lenient({ media_type: Text, data: Text });
@@ -21,11 +20,12 @@ const editInput = lenient({
 });
 
 export const imagesOf = (content: unknown): Array<Image> | undefined => {
-  const images = partsOf(content).flatMap((block) => {
-    if (typeOf(block) !== "image") return [];
-    const { media_type, data } = mediaSource(mediaBlock(block).source);
-    return data ? [{ mediaType: media_type ?? "image/png", base64: data }] : [];
-  });
+  const images = partsOf(content)
+    .filter((block) => typeOf(block) === "image")
+    .flatMap((block) => {
+      const { media_type, data } = mediaSource(mediaBlock(block).source);
+      return data ? [{ mediaType: media_type ?? "image/png", base64: data }] : [];
+    });
   return images.length > 0 ? images : undefined;
 };
 
@@ -45,21 +45,21 @@ export const resultOf = (block: unknown): Event => {
 };
 
 /** What one block of a model's reply says. */
-export const replyEvents = (block: unknown, model: string | undefined): Array<Event> => {
+export const replyEvent = (block: unknown, model: string | undefined): Event | undefined => {
   switch (typeOf(block)) {
     case "thinking": {
       const { thinking, signature } = thinkingBlock(block);
       const text = thinking ?? "";
-      if (signature) return [{ kind: "thinking", text, seal: { runtime: name, value: signature, model } }];
-      return text ? [{ kind: "thinking", text }] : [];
+      if (signature) return { kind: "thinking", text, seal: { runtime: name, value: signature, model } };
+      return text ? { kind: "thinking", text } : undefined;
     }
     case "tool_use": {
       const call = callBlock(block);
-      return [{ kind: "call", callId: call.id ?? "", tool: call.name ?? "", input: call.input ?? {} }];
+      return { kind: "call", callId: call.id ?? "", tool: call.name ?? "", input: call.input ?? {} };
     }
     default: {
       const text = textIn(block);
-      return text ? [{ kind: "reply", text }] : [];
+      return text ? { kind: "reply", text } : undefined;
     }
   }
 };
@@ -90,10 +90,14 @@ export const completedLines = (report: unknown, callId: string): Array<FileEdit>
   const lines = structuredPatch
     .flatMap((hunk) => hunkFields(hunk).lines ?? [])
     .filter((line) => typeof line === "string");
-  const beyond = (sign: string, named: string): string =>
-    lines
-      .flatMap((line) => (line.startsWith(sign) && !named.includes(line.slice(1).trim()) ? [line.slice(1)] : []))
+  const beyond = (sign: string, named: string): string => {
+    // Searching a long edit for each of its lines would take quadratic time.
+    const whole = new Set(named.split("\n").map((line) => line.trim()));
+    const isNamed = (text: string): boolean => whole.has(text) || named.includes(text);
+    return lines
+      .flatMap((line) => (line.startsWith(sign) && !isNamed(line.slice(1).trim()) ? [line.slice(1)] : []))
       .join("\n");
+  };
   const [added, removed] = [beyond("+", newString), beyond("-", oldString ?? "")];
   return added || removed ? [{ path: filePath, added, removed, callId }] : undefined;
 };

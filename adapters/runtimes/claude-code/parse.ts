@@ -2,13 +2,26 @@ import { bookkeeping, type NativeRecord, type Usage } from "../../../core/runtim
 import type { RecordParser } from "../../../core/runtime/runtime.ts";
 import { joinedText, partsOf } from "../content.ts";
 import { Anything, Count, Flag, lenient, List, Text, timeOf, typeOf } from "../lenient.ts";
-import { completedLines, editsOf, replyEvents, resultOf } from "./blocks.ts";
+import { completedLines, editsOf, replyEvent, resultOf } from "./blocks.ts";
 import { type Author, meaningOf } from "./user-text.ts";
 
-const chainRecord = lenient({ uuid: Text, parentUuid: Text, isSidechain: Flag, timestamp: Text, cwd: Text });
+/** All that is read of most records, so that each is checked once. */
+const recordFields = lenient({
+  uuid: Text,
+  parentUuid: Text,
+  isSidechain: Flag,
+  timestamp: Text,
+  cwd: Text,
+  requestId: Text,
+  isCompactSummary: Flag,
+  isApiErrorMessage: Flag,
+  message: Anything,
+  toolUseResult: Anything,
+  attachment: Anything,
+  data: Anything,
+});
 const authorship = lenient({ isMeta: Flag, promptSource: Text, origin: Anything, sourceToolUseID: Text });
 const originFields = lenient({ kind: Text });
-const messageRecord = lenient({ message: Anything, isCompactSummary: Flag, isApiErrorMessage: Flag, requestId: Text });
 const messageFields = lenient({ id: Text, content: Anything, model: Text, stop_reason: Text, usage: Anything });
 const usageFields = lenient({
   input_tokens: Count,
@@ -19,11 +32,11 @@ const usageFields = lenient({
 const systemRecord = lenient({ subtype: Text, content: Text, compactMetadata: Anything, hookErrors: List });
 const compaction = lenient({ trigger: Text, preservedMessages: Anything });
 const preserved = lenient({ uuids: List });
-const reported = lenient({ toolUseResult: Anything });
-const progressRecord = lenient({ data: Anything });
-const attachmentRecord = lenient({ attachment: Anything });
 const queuedCommand = lenient({ prompt: Anything, commandMode: Text });
 const mention = lenient({ filename: Text, path: Text, content: Anything, file: Anything });
+
+type Fields = ReturnType<typeof recordFields>;
+type Reader = (fields: Fields, record: unknown) => NativeRecord;
 
 const authorOf = (record: unknown): Author => {
   const { isMeta, promptSource, origin, sourceToolUseID } = authorship(record);
@@ -33,17 +46,16 @@ const authorOf = (record: unknown): Author => {
   return promptSource === "typed" ? "person" : "unknown";
 };
 
-const user = (record: unknown): NativeRecord => {
-  const { message, isCompactSummary } = messageRecord(record);
+const user: Reader = ({ message, isCompactSummary, isSidechain, toolUseResult }, record) => {
   const blocks = partsOf(typeof message === "string" ? message : messageFields(message).content);
   if (isCompactSummary) return { events: [{ kind: "summary", text: joinedText(blocks) }] };
   // Some versions primed the cache with such a sub-agent at every start.
-  if (chainRecord(record).isSidechain && joinedText(blocks) === "Warmup") return bookkeeping;
+  if (isSidechain && joinedText(blocks) === "Warmup") return bookkeeping;
   const results = blocks.filter((block) => typeOf(block) === "tool_result").map(resultOf);
   if (results.length === 0) return meaningOf(blocks, authorOf(record));
   if (results.length === blocks.length) {
     const [result] = results;
-    const edits = result?.kind === "result" ? completedLines(reported(record).toolUseResult, result.callId) : undefined;
+    const edits = result?.kind === "result" ? completedLines(toolUseResult, result.callId) : undefined;
     return { events: results, edits };
   }
   const beside = meaningOf(blocks, "client");
@@ -65,25 +77,27 @@ const usageOf = (usage: unknown, requestId: string | null | undefined): Usage | 
 // Null is a reply still being streamed, whereas a history that the client did not write has no stop reason at all.
 const finalReasons = new Set<unknown>(["end_turn", "stop_sequence", "refusal", undefined]);
 
-const assistant = (record: unknown, uuid: string | undefined): NativeRecord => {
-  const { message, isApiErrorMessage, requestId } = messageRecord(record);
+const assistant: Reader = ({ message, isApiErrorMessage, requestId, uuid }) => {
   const { id, content, model: named, stop_reason, usage } = messageFields(message);
   if (isApiErrorMessage) return { events: [{ kind: "error", text: joinedText(content) }], ends: true };
   const synthetic = named === "<synthetic>";
   if (synthetic && joinedText(content) === "No response requested.") return { events: [], ends: true };
   const model = synthetic ? undefined : (named ?? undefined);
-  const events = partsOf(content).flatMap((block) => replyEvents(block, model));
-  const answers = events.at(-1)?.kind === "reply" && !events.some(({ kind }) => kind === "call");
+  const events = partsOf(content)
+    .map((block) => replyEvent(block, model))
+    .filter((event) => event !== undefined);
+  const calls = events.some(({ kind }) => kind === "call");
+  const answers = !calls && events.at(-1)?.kind === "reply";
   return {
     events,
     ends: answers && finalReasons.has(stop_reason),
     model,
     usage: synthetic ? undefined : usageOf(usage, id ?? requestId ?? uuid),
-    edits: events.flatMap(editsOf),
+    edits: calls ? events.flatMap(editsOf) : undefined,
   };
 };
 
-const system = (record: unknown): NativeRecord => {
+const system: Reader = (_, record) => {
   const { subtype, content, compactMetadata, hookErrors } = systemRecord(record);
   switch (subtype) {
     case "turn_duration":
@@ -104,8 +118,7 @@ const system = (record: unknown): NativeRecord => {
   }
 };
 
-const attached = (record: unknown): NativeRecord => {
-  const { attachment } = attachmentRecord(record);
+const attached: Reader = ({ attachment }) => {
   switch (typeOf(attachment)) {
     case "queued_command": {
       const { prompt, commandMode } = queuedCommand(attachment);
@@ -124,15 +137,15 @@ const attached = (record: unknown): NativeRecord => {
 };
 
 /** Some versions repeat a sub-agent's messages in the main transcript, as its progress. */
-const progress = (record: unknown): NativeRecord => {
-  const { message } = messageRecord(progressRecord(record).data);
-  const read = typeOf(message) === "progress" ? undefined : readers.get(typeOf(message));
+const progress: Reader = ({ data, cwd }) => {
+  const { message: record } = recordFields(data);
+  const read = typeOf(record) === "progress" ? undefined : readers.get(typeOf(record));
   if (!read) return bookkeeping;
-  const time = timeOf(chainRecord(message).timestamp);
-  return { events: [], echoes: { ...read(message, undefined), time, cwd: chainRecord(record).cwd || undefined } };
+  const fields = recordFields(record);
+  return { events: [], echoes: { ...read(fields, record), time: timeOf(fields.timestamp), cwd: cwd || undefined } };
 };
 
-const readers = new Map<unknown, (record: unknown, uuid: string | undefined) => NativeRecord>([
+const readers = new Map<unknown, Reader>([
   ["user", user],
   ["assistant", assistant],
   ["system", system],
@@ -141,13 +154,14 @@ const readers = new Map<unknown, (record: unknown, uuid: string | undefined) => 
 ]);
 
 export const parse: RecordParser = (value, file) => {
-  const { uuid, parentUuid, isSidechain, timestamp, cwd } = chainRecord(value);
+  const fields = recordFields(value);
+  const { uuid, parentUuid, isSidechain, timestamp, cwd } = fields;
   const read = readers.get(typeOf(value));
   if (!read && !uuid) return bookkeeping;
   // A sub-agent's records are the conversation only in its own file.
   if (isSidechain && !file.startsWith("agent-")) return { events: [], echoes: parse(value, "agent-") };
   const id = uuid || undefined;
-  const { events, byUser, ends, compacts, model, usage, edits, echoes } = read?.(value, id) ?? bookkeeping;
+  const { events, byUser, ends, compacts, model, usage, edits, echoes } = read?.(fields, value) ?? bookkeeping;
   return {
     events,
     id,

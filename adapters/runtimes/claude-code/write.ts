@@ -14,8 +14,7 @@ import {
   type Told,
 } from "../writing/portable.ts";
 import type { Draft } from "../writing/transcript.ts";
-import { claudeHome } from "./home.ts";
-import { name } from "./reader.ts";
+import { name, projectsFolder } from "./home.ts";
 
 const limits: Limits = {
   toolNameLength: 128,
@@ -137,5 +136,5 @@ export const draft = (history: ReadonlyArray<HistoryTurn>, folder: string): Draf
     }
     return written;
   };
-  return { path: join(claudeHome(), "projects", projectFolder(cwd), `${sessionId}.jsonl`), dropped, emit };
+  return { path: join(projectsFolder(), projectFolder(cwd), `${sessionId}.jsonl`), dropped, emit };
 };

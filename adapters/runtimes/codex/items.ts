@@ -1,12 +1,11 @@
-import * as Option from "effect/Option";
-import * as Schema from "effect/Schema";
 import type { Event } from "../../../core/events/event.ts";
+import { parseJson } from "../../../core/log/codec.ts";
 import { bookkeeping, type NativeRecord } from "../../../core/runtime/record.ts";
 import { joinedText } from "../content.ts";
 import { Anything, lenient, Text, typeOf } from "../lenient.ts";
 import { callEdits } from "./edits.ts";
+import { name } from "./home.ts";
 import { imagesOfParts, message } from "./messages.ts";
-import { name } from "./rollout-name.ts";
 
 const reasoningFields = lenient({ summary: Anything, content: Anything, encrypted_content: Text });
 const callFields = lenient({
@@ -20,8 +19,6 @@ const callFields = lenient({
 });
 const outputFields = lenient({ call_id: Text, output: Anything, tools: Anything });
 const agentMessageFields = lenient({ content: Anything, recipient: Text });
-
-const fromJson = Schema.decodeUnknownOption(Schema.fromJsonString(Schema.Unknown));
 
 /** A summary that the vendor made, and handed back encrypted. */
 const compaction = (item: unknown): NativeRecord => {
@@ -38,7 +35,7 @@ const reasoning = (item: unknown): NativeRecord => {
 
 const call = (item: unknown, builtIn: string = ""): NativeRecord => {
   const { id, call_id, name: tool, namespace, arguments: given, input: free, action } = callFields(item);
-  const input = typeof given === "string" ? Option.getOrElse(fromJson(given), () => given) : (given ?? free ?? action);
+  const input = typeof given === "string" ? (parseJson(given) ?? given) : (given ?? free ?? action);
   const event = { kind: "call", callId: call_id ?? id ?? "", tool: tool ?? builtIn, input: input ?? {} } as const;
   return { events: [namespace ? { ...event, namespace } : event], edits: callEdits(event.tool, input, event.callId) };
 };

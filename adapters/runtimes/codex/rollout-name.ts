@@ -1,7 +1,5 @@
 import { safeName } from "../native-file.ts";
 
-export const name = "codex";
-
 const pattern = /^rollout-\d{4}-\d\d-\d\dT\d\d-\d\d-\d\d-([^_]+)(?:_(.+))?\.jsonl$/;
 
 export interface RolloutName {

@@ -1,9 +1,13 @@
+import * as Effect from "effect/Effect";
 import type { NativeFile, NativeSession } from "../../../core/runtime/runtime.ts";
+import { descendantsOf, groupBy } from "../groups.ts";
+import { discoverIn, sessionAt } from "../locate.ts";
 import { nativeFile } from "../native-file.ts";
+import type { Sessions } from "../on-demand.ts";
 import { type Dated, originalsFirst } from "../order.ts";
 import type { Head } from "./head.ts";
-import { name } from "./rollout-name.ts";
-import type { Search, Shelf } from "./shelf.ts";
+import { extensions, label, name } from "./home.ts";
+import { rolloutFolders, type Search, Shelf } from "./shelf.ts";
 
 const fileOf = (head: Head): NativeFile => nativeFile(head.name, head.path);
 
@@ -11,11 +15,8 @@ const isLater = (head: Head): number => Number(head.segment !== head.threadId);
 
 /** The files of each segment, oldest segment first. A segment has several where it was copied; the shortest leads. */
 const bySegment = (files: ReadonlyArray<Head>): Array<Array<Head>> => {
-  const segments = new Map<string, Array<Head>>();
-  for (const head of files.toSorted((a, b) => isLater(a) - isLater(b) || a.time - b.time || a.size - b.size)) {
-    segments.set(head.segment, [...(segments.get(head.segment) ?? []), head]);
-  }
-  return [...segments.values()];
+  const inOrder = files.toSorted((a, b) => isLater(a) - isLater(b) || a.time - b.time || a.size - b.size);
+  return [...groupBy(inOrder, ({ segment }) => segment).values()];
 };
 
 /** The thread that started this one, and so on up, as far as their files are there. */
@@ -28,20 +29,17 @@ const topOf = (shelf: Shelf, head: Head): Head => {
   return [...line].at(-1) ?? head;
 };
 
-const descendantsOf = (shelf: Shelf, threadId: string): Array<NativeFile> => {
-  const threads = new Set([threadId]);
-  const files: Array<Head> = [];
-  for (const thread of threads) {
-    for (const child of shelf.childrenOf(thread).filter((head) => head.threadId !== threadId)) {
-      threads.add(child.threadId);
-      files.push(child);
-    }
-  }
+const subAgentsOf = (shelf: Shelf, id: string): Array<NativeFile> => {
+  const files = descendantsOf(
+    id,
+    (parent) => shelf.childrenOf(parent),
+    ({ threadId }) => threadId,
+  );
   return bySegment(files).flatMap((copies) => copies.slice(-1).map(fileOf));
 };
 
 /** The whole sessions that these rollouts belong to. */
-export const sessionsOf = (shelf: Shelf, heads: ReadonlyArray<Head>, search: Search): Array<NativeSession> => {
+const sessionsOf = (shelf: Shelf, heads: ReadonlyArray<Head>, search: Search): Array<NativeSession> => {
   const threads = new Map<string, Array<Dated>>();
 
   const forkOf = (first: Head): NativeSession["forkOf"] => {
@@ -65,7 +63,7 @@ export const sessionsOf = (shelf: Shelf, heads: ReadonlyArray<Head>, search: Sea
       runtime: name,
       nativeId,
       cwd: first.cwd,
-      sideFiles: descendantsOf(shelf, nativeId),
+      sideFiles: subAgentsOf(shelf, nativeId),
       forkOf: forkOf(first),
     };
     const snapshots = Array.from({ length: Math.max(...segments.map((copies) => copies.length)) }, (_, index) => {
@@ -84,3 +82,23 @@ export const sessionsOf = (shelf: Shelf, heads: ReadonlyArray<Head>, search: Sea
 
   return originalsFirst([...new Set(heads.flatMap((head) => snapshotsOf(topOf(shelf, head))))]);
 };
+
+const sessionsAt = (paths: ReadonlyArray<string>, search: Search): Array<NativeSession> => {
+  const shelf = new Shelf();
+  const heads = paths.flatMap((path) => shelf.open(path) ?? []);
+  return sessionsOf(shelf, heads, search);
+};
+
+export const gather: Sessions["gather"] = (paths) => Effect.sync(() => sessionsAt(paths, "thorough"));
+
+export const discover: Sessions["discover"] = (within) =>
+  discoverIn({ label, extensions, gather }, rolloutFolders(), within);
+
+export const at: Sessions["at"] = (path) => sessionAt(path, (file) => sessionsAt([file], "quick").at(-1));
+
+export const find: Sessions["find"] = (nativeId) =>
+  Effect.sync(() => {
+    const shelf = new Shelf();
+    const head = shelf.seek(nativeId);
+    return head && sessionsOf(shelf, [head], "thorough").at(-1);
+  });

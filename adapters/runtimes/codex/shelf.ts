@@ -1,4 +1,5 @@
 import { basename, dirname, join } from "node:path";
+import { addTo } from "../groups.ts";
 import { filesUnder, namesIn } from "../walk.ts";
 import { type Head, headOf } from "./head.ts";
 import { codexHome } from "./home.ts";
@@ -24,10 +25,6 @@ const daysAround = (root: string, time: number): Array<string> =>
 /** A version 7 UUID begins with the time at which it was made. */
 const birthOf = (id: string): number | undefined =>
   /^[0-9a-f]{8}-[0-9a-f]{4}-7/.test(id) ? Number.parseInt(id.slice(0, 8) + id.slice(9, 13), 16) : undefined;
-
-const addTo = <A>(index: Map<string, Array<A>>, key: string, value: A): void => {
-  if (!index.get(key)?.push(value)) index.set(key, [value]);
-};
 
 /** The rollouts met so far. It lists folders as they are needed, and opens a file only once its name matters. */
 export class Shelf {

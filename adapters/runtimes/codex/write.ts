@@ -6,8 +6,7 @@ import type { Image } from "../../../core/events/event.ts";
 import type { HistoryTurn, WrittenRecord } from "../../../core/runtime/runtime.ts";
 import { type Answer, argumentsOf, isBlank, type Limits, portable, type Said, type Told } from "../writing/portable.ts";
 import { type Draft, wellFormedJson } from "../writing/transcript.ts";
-import { codexHome } from "./home.ts";
-import { name } from "./reader.ts";
+import { codexHome, name } from "./home.ts";
 import { configuredProvider } from "./provider.ts";
 import { shownCall, shownCompaction, shownPrompt, shownReply } from "./shown.ts";
 

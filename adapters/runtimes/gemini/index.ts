@@ -4,8 +4,7 @@ import type { Client } from "../../../core/runtime/runtime.ts";
 import { settingsHooks } from "../hooks/settings-hooks.ts";
 import type { Reader } from "../locate.ts";
 import { mcpRegistration } from "../mcp/registration.ts";
-import { documentNamed, sessionsOnDemand } from "../on-demand.ts";
-import { materializer } from "../writing/materializer.ts";
+import { documentOnDemand, sessionsOnDemand, writerOnDemand } from "../on-demand.ts";
 import { extensions, geminiHome, label, name } from "./home.ts";
 import { parse } from "./parse.ts";
 
@@ -33,8 +32,8 @@ export const gemini: Client & Reader = {
     table: "mcpServers",
     entry: ([command, ...args], env) => ({ command, args, env }),
   }),
-  materialize: materializer(() => import("./write.ts"), sessions.at),
-  documentOf: documentNamed(() => import("./old-json.ts")),
+  materialize: writerOnDemand(() => import("./write.ts"), sessions.at),
+  documentOf: documentOnDemand(() => import("./old-json.ts")),
   reads: { instructions: "GEMINI.md", skills: ".agents/skills" },
   // It looks only in the folder's own project, and loses turns that are added to an old JSON file.
   resumesIn: ({ cwd, transcripts }, folder) =>

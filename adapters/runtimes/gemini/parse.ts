@@ -64,7 +64,12 @@ const answerOf = ({ id, content, thoughts, toolCalls, tokens, model }: Message, 
   ];
   const { input, output, cached, thoughts: thinking } = tokenFields(tokens);
   const cacheRead = cached ?? 0;
-  const used = { input: (input ?? 0) - cacheRead, output: (output ?? 0) + (thinking ?? 0), cacheRead, cacheWrite: 0 };
+  const used = {
+    input: Math.max(0, (input ?? 0) - cacheRead),
+    output: (output ?? 0) + (thinking ?? 0),
+    cacheRead,
+    cacheWrite: 0,
+  };
   return {
     events,
     ...(again && { id: undefined, parent: undefined }),

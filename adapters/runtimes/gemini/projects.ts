@@ -9,8 +9,7 @@ const marker = ".project_root";
 
 export const projectHash = (cwd: string): string => createHash("sha256").update(cwd).digest("hex");
 
-export const projectFolders = (): Array<string> =>
-  namesIn(projectsFolder()).map((slug) => join(projectsFolder(), slug));
+export const projectsIn = (folder: string): Array<string> => namesIn(folder).map((slug) => join(folder, slug));
 
 /** The folder that a project's sessions ran in. Older versions left only its hash, which may be that of this one. */
 export const rootOf = (project: string): string | undefined =>
@@ -19,7 +18,9 @@ export const rootOf = (project: string): string | undefined =>
 
 /** Gemini CLI adopts a folder whose marker names the project, whatever the folder is called. */
 export const claimProject = (cwd: string): string => {
-  const known = projectFolders().find((project) => existsSync(join(project, marker)) && rootOf(project) === cwd);
+  const known = projectsIn(projectsFolder()).find(
+    (project) => existsSync(join(project, marker)) && rootOf(project) === cwd,
+  );
   if (known) return known;
   const slug =
     basename(cwd)

@@ -1,53 +1,37 @@
-import { statSync } from "node:fs";
-import { basename, dirname, join, relative, sep } from "node:path";
+import { basename, dirname, join } from "node:path";
 import * as Effect from "effect/Effect";
-import type { NativeFile, NativeSession } from "../../../core/runtime/runtime.ts";
-import { beginningOf, documentFile } from "../document.ts";
-import { timeOf } from "../lenient.ts";
+import type { NativeSession } from "../../../core/runtime/runtime.ts";
+import { documentFile } from "../document.ts";
+import { groupBy } from "../groups.ts";
 import { discoverIn, sessionAt } from "../locate.ts";
-import { ifReadable, nativeFile, safeName } from "../native-file.ts";
+import { nativeFile, safeName } from "../native-file.ts";
 import { rowsName, type Sessions } from "../on-demand.ts";
-import { filesUnder, namesIn } from "../walk.ts";
-import { extensions, label, name } from "./home.ts";
+import { namesIn, sideFilesUnder } from "../walk.ts";
+import { type Head, headOf } from "./head.ts";
+import { extensions, label, name, projectsFolder, sandboxedProjectsFolder } from "./home.ts";
 import { rowsOf } from "./old-json.ts";
-import { projectFolders, rootOf } from "./projects.ts";
-
-interface Head {
-  readonly path: string;
-  readonly nativeId: string;
-  /** The name that the client gave it. */
-  readonly file: string;
-  readonly isDocument: boolean;
-  readonly isSubAgent: boolean;
-  readonly size: number;
-}
-
-export const fileStem = (nativeId: string, time: number): string =>
-  `session-${new Date(time).toISOString().slice(0, 16).replace(":", "-")}-${safeName(nativeId).slice(0, 8)}`;
-
-/** Both formats begin with the same fields, so neither has to be read whole. */
-const headOf = (path: string): Head | undefined => {
-  const [header = "", messages] =
-    ifReadable(() => /^\s*\{([^{}]*?)(?:\}|("messages"\s*:))/.exec(beginningOf(path)))?.slice(1) ?? [];
-  const field = (key: string): string | undefined => new RegExp(`"${key}"\\s*:\\s*"([^"]+)"`).exec(header)?.[1];
-  const nativeId = field("sessionId");
-  if (!nativeId || !field("projectHash")) return undefined;
-  const isDocument = messages !== undefined;
-  const file = `${fileStem(nativeId, timeOf(field("startTime")) ?? 0)}.${isDocument ? "json" : "jsonl"}`;
-  return { path, nativeId, file, isDocument, isSubAgent: field("kind") === "subagent", size: statSync(path).size };
-};
+import { projectsIn, rootOf } from "./projects.ts";
 
 /** The files that the client keeps for a session in one folder. */
-const headsIn = (chats: string, nativeId: string): Array<Head> =>
-  namesIn(chats)
-    .filter((file) => file.startsWith("session-") && file.includes(`-${nativeId.slice(0, 8)}.json`))
-    .flatMap((file) => headOf(join(chats, file)) ?? [])
-    .filter((head) => head.nativeId === nativeId);
+type HeadsIn = (chats: string, nativeId: string) => Array<Head>;
 
-const under = (root: string, ...folder: Array<string>): Array<NativeFile> =>
-  filesUnder(join(root, ...folder)).map((path) => nativeFile(relative(root, path).replaceAll(sep, "/"), path));
+/** A file's name ends in the first characters of its session's id. */
+const shortIdIn = (file: string): string | undefined =>
+  /^session-(?:.{10}T\d\d-\d\d|.*?)-(.{1,8})\.jsonl?$/.exec(file)?.[1];
 
-const sessionOf = (given: Head): NativeSession => {
+/** It lists each folder once, however many sessions are looked up there. */
+const newLookup = (): HeadsIn => {
+  const listings = new Map<string, Map<string | undefined, Array<string>>>();
+  return (chats, nativeId) => {
+    const listing = listings.get(chats) ?? groupBy(namesIn(chats), shortIdIn);
+    listings.set(chats, listing);
+    return (listing.get(nativeId.slice(0, 8)) ?? [])
+      .flatMap((file) => headOf(join(chats, file)) ?? [])
+      .filter((head) => head.nativeId === nativeId);
+  };
+};
+
+const sessionOf = (given: Head, headsIn: HeadsIn): NativeSession => {
   const { nativeId } = given;
   const chats = dirname(given.path);
   const project = dirname(chats);
@@ -65,23 +49,24 @@ const sessionOf = (given: Head): NativeSession => {
       ),
     sideFiles: [
       ...heads.filter(({ isDocument }) => isDocument).map(({ file, path }) => nativeFile(file, path)),
-      ...under(chats, safeName(nativeId)),
-      ...under(project, "tool-outputs", `session-${safeName(nativeId)}`),
+      ...sideFilesUnder(chats, safeName(nativeId)),
+      ...sideFilesUnder(project, "tool-outputs", `session-${safeName(nativeId)}`),
     ],
   };
 };
 
 /** A sub-agent's file lies in a folder that is named after its parent. */
-const mainOf = (head: Head): Head =>
+const mainOf = (head: Head, headsIn: HeadsIn): Head =>
   (head.isSubAgent ? headsIn(dirname(dirname(head.path)), basename(dirname(head.path)))[0] : undefined) ?? head;
 
-const sessionsOf = (paths: ReadonlyArray<string>): Array<NativeSession> => {
-  const heads = paths.flatMap((path) => headOf(path) ?? []).map(mainOf);
-  const sessions = heads.toSorted((a, b) => a.size - b.size).map(sessionOf);
+const sessionsOf = (paths: ReadonlyArray<string>, headsIn: HeadsIn = newLookup()): Array<NativeSession> => {
+  const heads = paths.flatMap((path) => headOf(path) ?? []).map((head) => mainOf(head, headsIn));
+  const sessions = heads.toSorted((a, b) => a.size - b.size).map((head) => sessionOf(head, headsIn));
   return [...new Map(sessions.map((session) => [session.transcripts[0]?.path, session])).values()];
 };
 
-const chatFolders = (): Array<string> => projectFolders().map((project) => join(project, "chats"));
+const chatFolders = (): Array<string> =>
+  [projectsFolder(), sandboxedProjectsFolder()].flatMap(projectsIn).map((project) => join(project, "chats"));
 
 export const gather: Sessions["gather"] = (paths) => Effect.sync(() => sessionsOf(paths));
 
@@ -91,6 +76,8 @@ export const discover: Sessions["discover"] = (within) =>
 export const at: Sessions["at"] = (path) => sessionAt(path, (file) => sessionsOf([file])[0]);
 
 export const find: Sessions["find"] = (nativeId) =>
-  Effect.sync(() =>
-    sessionsOf(chatFolders().flatMap((chats) => headsIn(chats, nativeId).map(({ path }) => path))).at(-1),
-  );
+  Effect.sync(() => {
+    const headsIn = newLookup();
+    const paths = chatFolders().flatMap((chats) => headsIn(chats, nativeId).map(({ path }) => path));
+    return sessionsOf(paths, headsIn).at(-1);
+  });

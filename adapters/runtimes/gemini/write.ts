@@ -5,8 +5,8 @@ import type { Image } from "../../../core/events/event.ts";
 import type { HistoryTurn, WrittenRecord } from "../../../core/runtime/runtime.ts";
 import { type Answer, argumentsOf, isBlank, type Limits, portable, type Told } from "../writing/portable.ts";
 import type { Draft } from "../writing/transcript.ts";
+import { fileStem } from "./head.ts";
 import { claimProject, projectHash } from "./projects.ts";
-import { fileStem } from "./sessions.ts";
 
 const limits: Limits = {
   toolNameLength: 64,

@@ -1,5 +1,5 @@
 import type { Node } from "jsonc-parser";
-import { append, detach, member, nodeAt, replaceValue } from "./json-edit.ts";
+import { append, detach, member, nodeAt, replaceValue } from "../settings/json-edit.ts";
 import type { HookSettings } from "./settings-hooks.ts";
 
 /** How much setup had to make around a hook. The hook's mark records it, so that removal takes away just that. */

@@ -6,8 +6,8 @@ import * as Effect from "effect/Effect";
 import fc from "fast-check";
 import { parse } from "jsonc-parser";
 import { afterEach, beforeEach, describe, expect, test, vi } from "vitest";
-import { hooks as claude } from "../claude-code/hooks.ts";
-import { hooks as codex } from "../codex/hooks.ts";
+import { claudeCode as claude } from "../claude-code/index.ts";
+import { codex } from "../codex/index.ts";
 
 const run = Effect.runPromise;
 const program = ["/usr/bin/node", "/opt/agit/agit.cjs"];

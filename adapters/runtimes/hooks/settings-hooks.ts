@@ -59,7 +59,7 @@ export const onPath = (executable: string): boolean =>
   (process.env["PATH"] ?? "").split(delimiter).some((folder) => folder !== "" && existsSync(join(folder, executable)));
 
 // A hook only decodes its payload, so it never pays for loading the editor.
-const editor = Effect.promise(() => import("./settings-file.ts"));
+const editor = Effect.promise(() => import("./hooks-file.ts"));
 
 export const settingsHooks = (settings: HookSettings): Hooks => ({
   signal: (payload) => signalOf(settings, payload),

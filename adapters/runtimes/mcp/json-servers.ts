@@ -1,10 +1,10 @@
 import { getNodeValue } from "jsonc-parser";
-import { append, detach, member, nodeAt, replaceValue } from "../hooks/json-edit.ts";
-import { jsonFault } from "../hooks/settings-file.ts";
+import { append, detach, member, nodeAt, replaceValue } from "../settings/json-edit.ts";
+import { jsonFault, type JsonShape } from "../settings/json-fault.ts";
 import { type ServerList, serverName } from "./registration.ts";
 
-export const jsonServers = (table: string): ServerList => ({
-  faultIn: (text) => jsonFault(text, table),
+export const jsonServers = ({ table, trailingCommas = false }: JsonShape): ServerList => ({
+  faultIn: (text) => jsonFault(text, { table, trailingCommas }),
   read: (text) => {
     const servers = nodeAt(text, [table]);
     return servers && getNodeValue(servers);

@@ -1,4 +1,4 @@
-import { existsSync, mkdtempSync, readFileSync, writeFileSync } from "node:fs";
+import { existsSync, mkdirSync, mkdtempSync, readFileSync, rmdirSync, utimesSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import * as Effect from "effect/Effect";
@@ -7,12 +7,13 @@ import { parse as parseToml } from "smol-toml";
 import { expect, test } from "vitest";
 import { mcpRegistration } from "./registration.ts";
 
-const client = (name, content) => {
+const client = (name, content, settings = {}) => {
   const file = join(mkdtempSync(join(tmpdir(), "mcp-")), name);
   if (content !== undefined) writeFileSync(file, content);
   const mcp = mcpRegistration({
     file: () => file,
     table: "servers",
+    ...settings,
     entry: ([command, ...args], env) => ({ command, args, env }),
   });
   const text = () => (existsSync(file) ? readFileSync(file, "utf8") : undefined);
@@ -30,12 +31,15 @@ test.each([
   ["a.json", '{"servers": {}}'],
   ["a.json", '\uFEFF{\r\n\t// mine\r\n\t"theme": "dark"\r\n}\r\n'],
   ["a.json", '{\n  "servers": {\n    "other": { "command": "x" }\n  }\n}\n'],
+  ["a.json", '{ "servers": { "other": {}, }, }', { trailingCommas: true }],
+  ["a.json", '{\n  "theme": "dark", // mine\n}\n', { trailingCommas: true }],
+  ["a.toml", "a = 1\r\nb = 2\n"],
   ["a.toml", undefined],
   ["a.toml", ""],
   ["a.toml", 'model = "x" # mine'],
   ["a.toml", '\uFEFF# mine\r\n[servers.agitator]\r\ncommand = "x"\r\n\r\n'],
-])("registers in %s holding %j, follows a move, and leaves it as it was", async (name, content) => {
-  const { register, unregister, entry, text } = client(name, content);
+])("registers in %s holding %j, follows a move, and leaves it as it was", async (name, content, settings) => {
+  const { register, unregister, entry, text } = client(name, content, settings);
   await register("node", "/old/agit.cjs");
   expect(await register("node", "/old/agit.cjs")).toMatchObject({ changed: false });
   const odd = `/it's "my" $& \\ [é]/agit.cjs`;
@@ -65,10 +69,30 @@ test.each([
 
 test.each([
   ["a.json", '{\n"servers": []}', /line 2/],
+  ["a.json", '{"a": 1,\n}', /line 2/],
   ["a.toml", "a = 1\nb = \nc = 2\n", /line 2/],
   ["a.toml", 'servers = { other = { command = "x" } }\n', /not written as/],
 ])("refuses %s holding %j", async (name, content, message) => {
   const { register, text } = client(name, content);
   await expect(register("agit")).rejects.toThrow(message);
   expect(text()).toBe(content);
+});
+
+test("waits for the client's lock, and keeps what the client wrote under it", async () => {
+  const { register, file, text } = client("a.json", "{}", { locked: true });
+  mkdirSync(`${file}.lock`);
+  const registered = register("agit");
+  await new Promise((resolve) => setTimeout(resolve, 100));
+  writeFileSync(file, '{"theirs": 1}');
+  rmdirSync(`${file}.lock`);
+  await registered;
+  expect(JSON.parse(text())).toMatchObject({ theirs: 1, servers: { agit: { command: "agit" } } });
+  expect(existsSync(`${file}.lock`)).toBe(false);
+});
+
+test("takes over a lock that the client abandoned", async () => {
+  const { register, file } = client("a.json", "{}", { locked: true });
+  mkdirSync(`${file}.lock`);
+  utimesSync(`${file}.lock`, 0, 0);
+  expect(await register("agit")).toMatchObject({ changed: true });
 });

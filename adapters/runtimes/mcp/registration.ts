@@ -1,6 +1,7 @@
 import * as Effect from "effect/Effect";
 import type { McpRegistration } from "../../../core/runtime/runtime.ts";
-import type { UserFile } from "../hooks/settings-file.ts";
+import type { JsonShape } from "../settings/json-fault.ts";
+import type { UserFile } from "../settings/user-file.ts";
 
 export const serverName = "agit";
 
@@ -19,10 +20,10 @@ export interface ServerList extends Pick<UserFile, "faultIn"> {
 }
 
 /** A client that lists MCP servers by name in one of its user's files. */
-export interface McpSettings {
+export interface McpSettings extends JsonShape {
   readonly file: () => string;
-  /** The top-level key of the list. */
-  readonly table: string;
+  /** The client writes the file while it runs, under a lock beside it. */
+  readonly locked?: boolean;
   /** The server's entry, given its argv and the environment that it must carry. */
   readonly entry: (argv: ReadonlyArray<string>, env: Readonly<Record<string, string>>) => Fields;
 }

@@ -2,7 +2,8 @@ import * as Effect from "effect/Effect";
 import * as Predicate from "effect/Predicate";
 import type { Failure } from "../../../core/errors.ts";
 import type { HookSetup } from "../../../core/runtime/runtime.ts";
-import { edit, type UserFile } from "../hooks/settings-file.ts";
+import { withClientLock } from "../settings/client-lock.ts";
+import { edit } from "../settings/user-file.ts";
 import { jsonServers } from "./json-servers.ts";
 import { type Made, made, type McpSettings, type ServerList, serverName } from "./registration.ts";
 import { tomlServers } from "./toml-servers.ts";
@@ -16,18 +17,22 @@ const madeFor = (entry: unknown): Made | undefined => {
   return made.find((each) => tables.some((table) => table[mark] === each));
 };
 
-const open = (settings: McpSettings): ServerList & UserFile => {
+const editServers = (
+  settings: McpSettings,
+  change: (list: ServerList, text: string | undefined) => string | undefined,
+): Effect.Effect<HookSetup, Failure> => {
   const file = settings.file();
-  return { file, ...(file.endsWith(".toml") ? tomlServers : jsonServers)(settings.table) };
+  const list = file.endsWith(".toml") ? tomlServers(settings.table) : jsonServers(settings);
+  const edited = edit({ file, faultIn: list.faultIn }, (text) => change(list, text));
+  return settings.locked ? withClientLock(file, edited) : edited;
 };
 
 export const register = Effect.fnUntraced(function* (
   settings: McpSettings,
   argv: ReadonlyArray<string>,
 ): Effect.fn.Return<HookSetup, Failure> {
-  const list = open(settings);
   let note: string | undefined;
-  const setup = yield* edit(list, (text) => {
+  const setup = yield* editServers(settings, (list, text) => {
     const servers = list.read(text ?? "");
     const known = servers?.[serverName];
     const extent = known === undefined ? (text === undefined ? "file" : servers ? "entry" : "table") : madeFor(known);
@@ -46,12 +51,9 @@ export const register = Effect.fnUntraced(function* (
 });
 
 export const unregister = (settings: McpSettings): Effect.Effect<HookSetup, Failure> =>
-  Effect.suspend(() => {
-    const list = open(settings);
-    return edit(list, (text) => {
-      const extent = madeFor(list.read(text ?? "")?.[serverName]);
-      if (text === undefined || extent === undefined) return text;
-      const rest = list.remove(text, extent !== "entry");
-      return extent === "file" && ["", "{}"].includes(rest.trim()) ? undefined : rest;
-    });
+  editServers(settings, (list, text) => {
+    const extent = madeFor(list.read(text ?? "")?.[serverName]);
+    if (text === undefined || extent === undefined) return text;
+    const rest = list.remove(text, extent !== "entry");
+    return extent === "file" && ["", "{}"].includes(rest.trim()) ? undefined : rest;
   });

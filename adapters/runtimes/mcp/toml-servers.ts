@@ -2,7 +2,7 @@
 import { isDeepStrictEqual } from "node:util";
 import * as Predicate from "effect/Predicate";
 import { parse, TomlError } from "smol-toml";
-import type { Fault } from "../hooks/settings-file.ts";
+import type { Fault } from "../settings/user-file.ts";
 import { type ServerList, serverName } from "./registration.ts";
 
 /** JSON's strings and arrays of them are TOML's too. */
@@ -44,7 +44,7 @@ export const tomlServers = (table: string): ServerList => {
     faultIn,
     read: (text) => split(text).servers,
     add: (text, entry) => {
-      const end = text?.includes("\r\n") ? "\r\n" : "\n";
+      const end = text?.[text.lastIndexOf("\n") - 1] === "\r" ? "\r\n" : "\n";
       const section = [`[${table}.${serverName}]`, ...Object.entries(entry).map(assignment)].join(end);
       if (text === undefined) return section + end;
       return checked(

@@ -1,12 +1,14 @@
 import { existsSync } from "node:fs";
 import { pathToFileURL } from "node:url";
 import * as Effect from "effect/Effect";
+import * as Schema from "effect/Schema";
 import type { Failure } from "../../../core/errors.ts";
 import type { Rows } from "../document.ts";
+import { Count, Text } from "../lenient.ts";
 import { reading } from "../native-file.ts";
 import { rowsOf } from "./rows.ts";
 
-type Query = <Row>(sql: string, ...values: ReadonlyArray<string>) => Array<Row>;
+type Query = <Row>(row: Schema.Codec<Row>, sql: string, ...values: ReadonlyArray<string>) => ReadonlyArray<Row>;
 
 /** Reads one state of OpenCode's database, which SQLite is told never to write. One that is not there has no rows. */
 const withDatabase = <A>(path: string, work: (query: Query) => A): Effect.Effect<A, Failure> =>
@@ -20,9 +22,8 @@ const withDatabase = <A>(path: string, work: (query: Query) => A): Effect.Effect
       connection.prepare("attach ? as db").run([`${pathToFileURL(path).href}?mode=ro`]);
       try {
         connection.exec("begin");
-        return work(
-          <Row>(sql: string, ...values: ReadonlyArray<string>) =>
-            connection.prepare(sql).all([...values]) as Array<Row>,
+        return work((row, sql, ...values) =>
+          Schema.decodeUnknownSync(Schema.Array(row))(connection.prepare(sql).all(values)),
         );
       } finally {
         connection.exec("rollback; detach db");
@@ -30,40 +31,46 @@ const withDatabase = <A>(path: string, work: (query: Query) => A): Effect.Effect
     });
   });
 
-export interface SessionRow {
-  readonly id: string;
-  readonly parent: string | null;
-  readonly directory: string;
-}
+const SessionRow = Schema.Struct({ id: Text, parent: Schema.NullOr(Text), directory: Text });
+
+const selectSessions = "select id, parent_id as parent, directory from session";
+const family = `with recursive family(id) as
+  (select ? union select session.id from session join family on parent_id = family.id)`;
 
 /** Oldest first: all sessions, or one and its sub-agents. */
-export const sessionRows = (path: string, id?: string): Effect.Effect<Array<SessionRow>, Failure> =>
-  withDatabase(path, (query) => {
-    const select = "select id, parent_id as parent, directory from session";
-    return id === undefined
-      ? query(`${select} order by time_created`)
-      : query(`${select} where id = ? or parent_id = ? order by time_created`, id, id);
-  });
+export const sessionRows = (path: string, id?: string): Effect.Effect<ReadonlyArray<typeof SessionRow.Type>, Failure> =>
+  withDatabase(path, (query) =>
+    id === undefined
+      ? query(SessionRow, `${selectSessions} order by time_created`)
+      : query(SessionRow, `${family} ${selectSessions} where id in family order by time_created`, id),
+  );
 
-interface DataRow {
-  readonly id: string;
-  readonly message: string;
-  readonly data: string;
-  readonly updated: number;
-}
+const InfoRow = Schema.Struct({
+  slug: Text,
+  projectID: Text,
+  directory: Text,
+  title: Text,
+  version: Text,
+  created: Count,
+});
+const MessageRow = Schema.Struct({ id: Text, data: Text, updated: Count });
+const PartRow = Schema.Struct({ ...MessageRow.fields, message: Text });
 
 export const readSession = (path: string, sessionID: string): Effect.Effect<Rows, Failure> =>
   withDatabase(path, (query) => {
-    const [{ created = 0, ...session } = {}] = query<{ created?: number }>(
-      "select id, slug, project_id as projectID, directory, title, version, time_created as created from session where id = ?",
+    const [{ created = 0, ...session } = {}] = query(
+      InfoRow,
+      "select slug, project_id as projectID, directory, title, version, time_created as created from session where id = ?",
       sessionID,
     );
     const columns = "id, data, time_updated as updated";
-    const messageRows = query<DataRow>(
+    const messageRows = query(
+      MessageRow,
       `select ${columns} from message where session_id = ? order by time_created, id`,
       sessionID,
     );
-    const partRows = query<DataRow>(
+    const partRows = query(
+      PartRow,
       `select ${columns}, message_id as message from part where session_id = ? order by id`,
       sessionID,
     );
@@ -80,7 +87,7 @@ export const readSession = (path: string, sessionID: string): Effect.Effect<Rows
       (latest, { updated }) => Math.max(latest, updated),
       created,
     );
-    const info = { ...session, time: { created, updated: created } };
+    const info = { id: sessionID, ...session, time: { created, updated: created } };
     return { modifiedAt, values: rowsOf({ info, messages: [...messages.values()] }, true) };
   });
 
@@ -89,8 +96,9 @@ export const latestModel = (path: string): Effect.Effect<string | undefined, Fai
   withDatabase(
     path,
     (query) =>
-      query<{ model: string }>(
+      query(
+        Schema.Struct({ model: Schema.NullOr(Text) }),
         `select json_extract(data, '$.providerID') || '/' || json_extract(data, '$.modelID') as model from message
        where json_extract(data, '$.tokens.output') > 0 order by rowid desc limit 1`,
-      )[0]?.model,
+      )[0]?.model ?? undefined,
   );

@@ -11,7 +11,7 @@ import { onDisk } from "../../files.ts";
 import { lenient, Text } from "../lenient.ts";
 import { wellFormedJson } from "../writing/transcript.ts";
 import { latestModel } from "./database.ts";
-import { databasePath } from "./home.ts";
+import { databasePaths, dataFolder } from "./home.ts";
 import { find } from "./sessions.ts";
 import { exportOf, type Model } from "./write.ts";
 
@@ -30,7 +30,7 @@ const run = (cwd: string, ...args: ReadonlyArray<string>): Effect.Effect<string,
 /** OpenCode goes on with the model that the last prompt names, and fails if it has no such provider. */
 const usableModel = Effect.fnUntraced(function* (cwd: string): Effect.fn.Return<Model, Failure> {
   const model =
-    (yield* latestModel(databasePath())) ??
+    (yield* latestModel(databasePaths()[0])) ??
     configFields(parseJson(yield* run(cwd, "debug", "config"))).model ??
     (yield* run(cwd, "models"));
   const [, providerID, modelID] = /^([^/\s]+)\/(\S+)/m.exec(model) ?? [];
@@ -57,5 +57,7 @@ export const materialize = Effect.fnUntraced(function* (
   );
   const session = yield* find(sessionID);
   if (session) return { session, records, dropped };
-  return yield* new Failure({ message: `OpenCode imported ${sessionID}, but it is not in ${databasePath()}.` });
+  return yield* new Failure({
+    message: `OpenCode imported ${sessionID}, but it is in no database in ${dataFolder()}.`,
+  });
 });

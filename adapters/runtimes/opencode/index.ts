@@ -5,11 +5,12 @@ import type { Client } from "../../../core/runtime/runtime.ts";
 import { onPath } from "../hooks/settings-hooks.ts";
 import type { Reader } from "../locate.ts";
 import { mcpRegistration } from "../mcp/registration.ts";
-import { documentNamed, loading, sessionsOnDemand } from "../on-demand.ts";
+import { documentOnDemand, onDemand, sessionsOnDemand } from "../on-demand.ts";
 import { configFolder, name } from "./home.ts";
 import { parse } from "./parse.ts";
 
-const plugin = (): Promise<typeof import("./plugin.ts")> => import("./plugin.ts");
+const plugin = onDemand(() => import("./plugin.ts"));
+const importer = onDemand(() => import("./import.ts"));
 
 export const opencode: Client & Reader = {
   name,
@@ -18,23 +19,20 @@ export const opencode: Client & Reader = {
   parse,
   ...sessionsOnDemand(() => import("./sessions.ts")),
   sessionVariable: "OPENCODE_SESSION_ID",
-  signal: (payload) => loading(plugin, ({ signal }) => signal(payload)),
+  signal: (payload) => Effect.flatMap(plugin, ({ signal }) => signal(payload)),
   present: Effect.sync(() => existsSync(configFolder()) || onPath("opencode")),
-  installHooks: (program) => loading(plugin, ({ install }) => install(program)),
-  removeHooks: loading(plugin, ({ remove }) => remove()),
-  hooksInstalled: loading(plugin, ({ installed }) => installed()),
+  installHooks: (program) => Effect.flatMap(plugin, ({ install }) => install(program)),
+  removeHooks: Effect.flatMap(plugin, ({ remove }) => remove()),
+  hooksInstalled: Effect.flatMap(plugin, ({ installed }) => installed()),
   // It merges this file with an `opencode.jsonc` beside it.
   mcp: mcpRegistration({
     file: () => join(configFolder(), "opencode.json"),
+    trailingCommas: true,
     table: "mcp",
     entry: (command, environment) => ({ type: "local", command, environment }),
   }),
-  materialize: (history, cwd) =>
-    loading(
-      () => import("./import.ts"),
-      ({ materialize }) => materialize(history, cwd),
-    ),
-  documentOf: documentNamed(() => import("./rows.ts")),
+  materialize: (history, cwd) => Effect.flatMap(importer, ({ materialize }) => materialize(history, cwd)),
+  documentOf: documentOnDemand(() => import("./rows.ts")),
   reads: { instructions: "AGENTS.md", skills: ".agents/skills" },
   resumeCommand: (nativeId) => ["opencode", "--session", nativeId],
 };

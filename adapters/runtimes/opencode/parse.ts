@@ -2,7 +2,7 @@ import type { Event, Image } from "../../../core/events/event.ts";
 import { bookkeeping, type FileEdit, type NativeRecord } from "../../../core/runtime/record.ts";
 import type { RecordParser } from "../../../core/runtime/runtime.ts";
 import { callEdits } from "../codex/edits.ts";
-import { Anything, Count, Flag, lenient, List, Text } from "../lenient.ts";
+import { Anything, Count, Flag, lenient, List, Text, timeOf } from "../lenient.ts";
 import { infoFields, rowFields, timeFields } from "./fields.ts";
 
 const partFields = lenient({
@@ -123,5 +123,5 @@ export const parse: RecordParser = (value) => {
   const parts = (row.parts ?? []).map(partFields).filter(({ ignored }) => !ignored);
   const keeps = (row.keeps ?? []).map(String);
   const read = info.role === "user" ? toldOf(row.id, parts) : answerOf(row.id, info, parts, keeps);
-  return { ...read, id: row.id, parent: row.after, time: timeFields(info.time).created ?? undefined };
+  return { ...read, id: row.id, parent: row.after, time: timeOf(timeFields(info.time).created) };
 };

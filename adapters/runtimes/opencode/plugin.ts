@@ -1,13 +1,14 @@
 // OpenCode has no command hooks, so setup gives it a plugin that runs agit's.
-import { existsSync, readFileSync, rmSync } from "node:fs";
+import { rmSync } from "node:fs";
 import { join } from "node:path";
 import * as Effect from "effect/Effect";
 import * as Schema from "effect/Schema";
 import { Failure } from "../../../core/errors.ts";
 import type { HookSetup, HookSignal } from "../../../core/runtime/runtime.ts";
-import { attempt } from "../hooks/settings-file.ts";
-import { writeWhole } from "../write-whole.ts";
-import { configFolder, databasePath, name, sessionPath } from "./home.ts";
+import { readIfThere, rewriteFile } from "../../files.ts";
+import { attempt } from "../settings/user-file.ts";
+import { configFolder, databasePaths, name, sessionPath } from "./home.ts";
+import { find } from "./sessions.ts";
 
 const mark = "// Written by `agit setup`, which replaces and removes this file.";
 
@@ -43,23 +44,20 @@ const Payload = Schema.Struct({
   cwd: Schema.optional(Schema.String),
 });
 
-export const signal = (payload: unknown): Effect.Effect<HookSignal, Failure> =>
-  Schema.decodeUnknownEffect(Payload)(payload).pipe(
-    Effect.map(({ moment, sessionID, cwd }) => ({
-      moment,
-      nativeId: sessionID,
-      path: sessionPath(databasePath(), sessionID),
-      cwd,
-    })),
-    Effect.mapError(
-      (cause) => new Failure({ message: `The ${name} hook's payload names no session: ${cause.message}`, cause }),
-    ),
+export const signal = Effect.fnUntraced(function* (payload: unknown): Effect.fn.Return<HookSignal, Failure> {
+  const { moment, sessionID, cwd } = yield* Effect.mapError(
+    Schema.decodeUnknownEffect(Payload)(payload),
+    (cause) => new Failure({ message: `The ${name} hook's payload names no session: ${cause.message}`, cause }),
   );
+  const [usual, ...others] = databasePaths();
+  const found = others.length > 0 ? yield* find(sessionID) : undefined;
+  return { moment, nativeId: sessionID, path: found?.transcripts[0]?.path ?? sessionPath(usual, sessionID), cwd };
+});
 
 const pluginFile = (): string => join(configFolder(), "plugins", "agit.js");
 
 const content = (file: string): Effect.Effect<string | undefined, Failure> =>
-  attempt("read", file, () => (existsSync(file) ? readFileSync(file, "utf8") : undefined));
+  attempt("read", file, () => readIfThere(file));
 
 export const installed = (): Effect.Effect<boolean, Failure> =>
   Effect.map(content(pluginFile()), (text) => text?.startsWith(mark) === true);
@@ -75,7 +73,7 @@ export const install = Effect.fnUntraced(function* (
       fix: "Rename it, then run `agit setup` again",
     });
   }
-  if (before !== after) yield* attempt("write", file, () => writeWhole(file, (write) => write(after)));
+  if (before !== after) yield* attempt("write", file, () => rewriteFile(file, after));
   return { file, changed: before !== after };
 });
 

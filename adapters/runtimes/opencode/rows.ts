@@ -36,12 +36,9 @@ export const rowsOf = (session: unknown, live: boolean): Array<object> => {
     const request = summary === true ? places.get(parentID) : undefined;
     const tail = rowFields(all[request ?? -1]).parts?.map((part) => places.get(compactionFields(part).tail_start_id));
     const start = tail?.find((place) => place !== undefined);
-    rows.push({
-      id,
-      after: ids.at(-1) ?? null,
-      keeps: start === undefined ? undefined : ids.slice(start, request),
-      ...Object(message),
-    });
+    const keeps = start === undefined ? undefined : ids.slice(start, request);
+    const { info, parts } = rowFields(message);
+    rows.push({ id, after: ids.at(-1) ?? null, keeps, info, parts });
     ties.set(created, tie + 1);
     places.set(own ?? id, ids.push(id) - 1);
   }

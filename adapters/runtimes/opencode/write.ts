@@ -26,16 +26,18 @@ const toldParts = (told: Told): Array<object> => [
   ...fileParts(told.kind === "prompt" ? told.images : []),
 ];
 
-const saidParts = ({ said, results }: Answer, time: number, own: (part: object) => object): Array<object> =>
-  said.map((each) => {
+const saidParts = ({ said, results }: Answer, time: number, own: (part: object) => object): Array<object> => {
+  const resultOf = new Map(results.map((result) => [result.callId, result]));
+  return said.map((each) => {
     if (each.kind !== "call") return { type: "text", text: each.text };
-    const { text = "", failed, images } = results.find(({ callId }) => callId === each.callId) ?? {};
+    const { text = "", failed, images } = resultOf.get(each.callId) ?? {};
     const outcome = failed
       ? { status: "error", error: text }
       : { status: "completed", output: text, title: "", metadata: {}, attachments: fileParts(images).map(own) };
     const state = { ...outcome, input: argumentsOf(each.input), time: { start: time, end: time } };
     return { type: "tool", tool: each.tool, callID: each.callId, state };
   });
+};
 
 /** A new session in the form that `opencode import` takes. */
 export const exportOf = (

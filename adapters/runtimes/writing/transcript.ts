@@ -1,7 +1,8 @@
+import { writeFileSync } from "node:fs";
 import * as Effect from "effect/Effect";
 import { Failure } from "../../../core/errors.ts";
-import type { Client, Materialized } from "../../../core/runtime/runtime.ts";
-import { writeWhole } from "../write-whole.ts";
+import type { Client, HistoryTurn, Materialized } from "../../../core/runtime/runtime.ts";
+import { replaceFile } from "../../files.ts";
 
 /** A new transcript, not yet on disk. */
 export interface Draft extends Pick<Materialized, "dropped"> {
@@ -9,6 +10,8 @@ export interface Draft extends Pick<Materialized, "dropped"> {
   /** Hands over one record at a time, so that a long history is never held twice. */
   emit(write: (record: object) => void): Materialized["records"];
 }
+
+export type Drafter = (history: ReadonlyArray<HistoryTurn>, cwd: string) => Draft;
 
 /** JSON with U+FFFD for each half of a cut emoji, which the vendors' APIs and Codex's own reader refuse. */
 export const wellFormedJson = (value: unknown): string => {
@@ -18,17 +21,30 @@ export const wellFormedJson = (value: unknown): string => {
     : json;
 };
 
+const chunkLength = 32 * 1024;
+
+const written = ({ path, dropped, emit }: Draft): Omit<Materialized, "session"> & Pick<Draft, "path"> => {
+  let records: Materialized["records"] = [];
+  replaceFile(path, (descriptor) => {
+    let pending = "";
+    records = emit((record) => {
+      pending += `${wellFormedJson(record)}\n`;
+      if (pending.length < chunkLength) return;
+      writeFileSync(descriptor, pending);
+      pending = "";
+    });
+    writeFileSync(descriptor, pending);
+  });
+  return { path, records, dropped };
+};
+
 /** Writes the draft, and returns it as the client's reader finds it. */
 export const save = Effect.fnUntraced(function* (
   draft: () => Draft,
   at: Client["at"],
 ): Effect.fn.Return<Materialized, Failure> {
   const { path, records, dropped } = yield* Effect.try({
-    try: () => {
-      const made = draft();
-      const written = writeWhole(made.path, (write) => made.emit((record) => write(`${wellFormedJson(record)}\n`)));
-      return { ...made, records: written };
-    },
+    try: () => written(draft()),
     catch: (cause) =>
       new Failure({
         message: `Could not write the session: ${cause instanceof Error ? cause.message : String(cause)}`,

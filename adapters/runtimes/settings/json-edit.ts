@@ -16,10 +16,18 @@ export const member = (object: Node | undefined, key: string): Node | undefined 
     : undefined;
 
 export const nodeAt = (text: string, keys: ReadonlyArray<string>): Node | undefined =>
-  keys.reduce(member, parseTree(text));
+  keys.reduce(member, parseTree(text, [], { allowTrailingComma: true }));
 
 export const replaceValue = (text: string, node: Node, value: unknown): string =>
   splice(text, node.offset, endOf(node), JSON.stringify(value));
+
+/** Where the comma is that follows a node, past any comments. */
+const commaAfter = (text: string, node: Node): number | undefined => {
+  const scanner = createScanner(text, true);
+  scanner.setPosition(endOf(node));
+  scanner.scan();
+  return text[scanner.getTokenOffset()] === "," ? scanner.getTokenOffset() : undefined;
+};
 
 /** Adds a last element to an array, or a last property to an object, laid out like the text around it. */
 export const append = (text: string, container: Node, value: unknown, key?: string): string => {
@@ -35,15 +43,9 @@ export const append = (text: string, container: Node, value: unknown, key?: stri
   const outer = indentAt(text, container.offset);
   const inner = last ? indentAt(text, last.offset) : outer + step;
   const entry = `\n${label}${JSON.stringify(value, undefined, step)}`.replaceAll("\n", lineBreak + inner);
+  if (last && commaAfter(text, last) !== undefined) return splice(text, contentEnd, contentEnd, `${entry},`);
   const added = splice(text, contentEnd, contentEnd, closesOnOwnLine ? entry : entry + lineBreak + outer);
   return last ? splice(added, endOf(last), endOf(last), ",") : added;
-};
-
-const commaAfter = (text: string, node: Node): number => {
-  const scanner = createScanner(text, true);
-  scanner.setPosition(endOf(node));
-  scanner.scan();
-  return scanner.getTokenOffset();
 };
 
 /** Takes an element or a property out of its container, and leaves the comments around it. */
@@ -55,14 +57,10 @@ export const detach = (text: string, node: Node): string => {
   // The line break before the node may end a comment, so it goes only if another one follows.
   const keepsBreak = text.slice(before.length, node.offset).includes("\n") && !/^,?[ \t]*\r?\n/.test(after);
   const from = keepsBreak ? node.offset : before.length;
-  if (node !== siblings.at(-1)) {
-    const comma = commaAfter(text, node);
-    return splice(splice(text, comma, comma + 1), from, endOf(node));
-  }
-  if (previous) {
-    const comma = commaAfter(text, previous);
-    return splice(splice(text, from, endOf(node)), comma, comma + 1);
-  }
+  const own = commaAfter(text, node);
+  if (own !== undefined) return splice(splice(text, own, own + 1), from, endOf(node));
+  const earlier = previous && commaAfter(text, previous);
+  if (earlier !== undefined) return splice(splice(text, from, endOf(node)), earlier, earlier + 1);
   const bare = before.length - 1 === node.parent?.offset && /^\s*[\]}]/.test(after);
   return bare ? before + after.trimStart() : splice(text, from, endOf(node));
 };

@@ -1,13 +1,10 @@
+// Edits to a file that belongs to the user. One that is broken is left as it is.
 import { existsSync, lstatSync, readFileSync, readlinkSync, realpathSync, rmSync, statSync } from "node:fs";
-import { dirname, join, resolve } from "node:path";
+import { dirname, resolve } from "node:path";
 import * as Effect from "effect/Effect";
-import { type Node, type ParseError, parseTree, printParseErrorCode } from "jsonc-parser";
 import { Failure } from "../../../core/errors.ts";
 import type { HookSetup } from "../../../core/runtime/runtime.ts";
-import { writeWhole } from "../write-whole.ts";
-import { hasEveryHook, withHooks, withoutHooks } from "./hook-entries.ts";
-import { member } from "./json-edit.ts";
-import type { HookSettings } from "./settings-hooks.ts";
+import { rewriteFile } from "../../files.ts";
 
 const byteOrderMark = "\uFEFF";
 
@@ -16,31 +13,11 @@ export interface Fault {
   readonly cause: string;
 }
 
-const mistyped = (node: Node | undefined, type: Node["type"], name: string): Fault | undefined =>
-  node && node.type !== type ? { offset: node.offset, cause: `${name} must be an ${type}` } : undefined;
-
 /** A user's file, and what would make it unsafe to edit. */
 export interface UserFile {
   readonly file: string;
   faultIn(text: string): Fault | undefined;
 }
-
-/** In JSON whose top-level `table` may hold these lists. */
-export const jsonFault = (text: string, table: string, lists: ReadonlyArray<string> = []): Fault | undefined => {
-  const errors: Array<ParseError> = [];
-  const root = parseTree(text, errors, { allowEmptyContent: true });
-  const [syntax] = errors;
-  if (syntax) {
-    const words = printParseErrorCode(syntax.error).replace(/\B[A-Z]/g, " $&");
-    return { offset: syntax.offset, cause: words.toLowerCase() };
-  }
-  const found = member(root, table);
-  return [
-    mistyped(root, "object", "the settings"),
-    mistyped(found, "object", `"${table}"`),
-    ...lists.map((list) => mistyped(member(found, list), "array", `"${list}"`)),
-  ].find((fault) => fault !== undefined);
-};
 
 export const attempt = <A>(verb: string, file: string, work: () => A): Effect.Effect<A, Failure> =>
   Effect.try({
@@ -53,7 +30,10 @@ export const attempt = <A>(verb: string, file: string, work: () => A): Effect.Ef
       }),
   });
 
-const load = Effect.fnUntraced(function* ({ file, faultIn }: UserFile) {
+export const load = Effect.fnUntraced(function* ({
+  file,
+  faultIn,
+}: UserFile): Effect.fn.Return<{ readonly mark: string; readonly text: string | undefined }, Failure> {
   const content = yield* attempt("read", file, () =>
     statSync(file, { throwIfNoEntry: false })
       ? new TextDecoder("utf-8", { fatal: true, ignoreBOM: true }).decode(readFileSync(file))
@@ -69,7 +49,7 @@ const load = Effect.fnUntraced(function* ({ file, faultIn }: UserFile) {
       fix: "Mend that line, then run `agit setup` again",
     });
   }
-  return { file, mark, text };
+  return { mark, text };
 });
 
 /** Dotfile managers link settings into place, at times before the target exists. */
@@ -84,30 +64,14 @@ const linkTarget = (path: string): string => {
 export const edit = Effect.fnUntraced(function* (
   userFile: UserFile,
   change: (text: string | undefined) => string | undefined,
-) {
-  const { file, mark, text } = yield* load(userFile);
+): Effect.fn.Return<HookSetup, Failure> {
+  const { file } = userFile;
+  const { mark, text } = yield* load(userFile);
   const next = yield* attempt("edit", file, () => change(text));
   if (next === text) return { file, changed: false };
   yield* attempt("write", file, () => {
-    const target = linkTarget(file);
     if (next === undefined && !lstatSync(file).isSymbolicLink()) rmSync(file);
-    else writeWhole(target, (write) => write(mark + (next ?? (file.endsWith(".toml") ? "" : "{}\n"))));
+    else rewriteFile(linkTarget(file), mark + (next ?? (file.endsWith(".toml") ? "" : "{}\n")));
   });
   return { file, changed: true };
 });
-
-const hooksFile = ({ home, file, events }: HookSettings): UserFile => ({
-  file: join(home(), file),
-  faultIn: (text) => jsonFault(text, "hooks", Object.keys(events)),
-});
-
-export const install = (settings: HookSettings, program: ReadonlyArray<string>): Effect.Effect<HookSetup, Failure> =>
-  edit(hooksFile(settings), (text) => withHooks(text, settings, program)).pipe(
-    Effect.map((setup) => ({ ...setup, note: settings.note })),
-  );
-
-export const remove = (settings: HookSettings): Effect.Effect<HookSetup, Failure> =>
-  edit(hooksFile(settings), (text) => text && withoutHooks(text));
-
-export const installed = (settings: HookSettings): Effect.Effect<boolean, Failure> =>
-  Effect.map(load(hooksFile(settings)), ({ text }) => hasEveryHook(text ?? "", settings));
