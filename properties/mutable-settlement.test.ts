@@ -4,12 +4,13 @@ import { join } from "node:path";
 import * as Effect from "effect/Effect";
 import * as Stream from "effect/Stream";
 import fc from "fast-check";
-import { afterAll, expect, test } from "vitest";
+import { afterAll, expect, onTestFinished, test, vi } from "vitest";
 import { layerToolkit } from "../adapters/machine.ts";
 import { gemini } from "../adapters/runtimes/gemini/index.ts";
 import { opencode } from "../adapters/runtimes/opencode/index.ts";
 import { layerMemory } from "../adapters/stores/memory.ts";
 import { nativeFiles } from "../core/export/native.ts";
+import { findContinuable } from "../core/resume/native.ts";
 import { lastEntry, lineOf } from "../core/sessions/line.ts";
 import { readTurn } from "../core/sessions/records.ts";
 import { settle } from "../core/settle/settle.ts";
@@ -135,3 +136,19 @@ test.each(Object.keys(clients))("%s gives the same turns, VIEW and export whenev
     { seed: 2, numRuns: Number(process.env["RUNS"] ?? 30) },
   ),
 );
+
+test("OpenCode's session is resumed as it is after its own changes, but not after an edit of what was said", async () => {
+  const path = join(root, "edited.db");
+  vi.stubEnv("OPENCODE_DB", path);
+  onTestFinished(() => vi.unstubAllEnvs());
+  const database = new OpenCodeDatabase(path, root);
+  database.update(database.turn("One"), { summary: { diffs: [] } }).message("assistant");
+  database.part({ type: "tool", tool: "ls", state: { status: "completed", output: "a.txt" } }).complete("stop");
+  await Effect.gen(function* () {
+    const { session } = yield* settle(yield* opencode.find(database.id));
+    database.replaceInParts("a.txt", "[cleared]");
+    expect(yield* findContinuable(session, opencode, root)).toMatchObject({ nativeId: database.id });
+    database.replaceInParts("Done.", "Failed.");
+    expect(yield* findContinuable(session, opencode, root)).toBeUndefined();
+  }).pipe(Effect.provide([layerMemory, layerToolkit]), Effect.runPromise);
+});
