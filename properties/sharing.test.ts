@@ -8,6 +8,7 @@ import { cherryPick } from "../core/edit/cherry-pick.ts";
 import { forkSession } from "../core/edit/fork.ts";
 import { resolveSettled } from "../core/edit/prepare.ts";
 import { revert } from "../core/edit/revert.ts";
+import { EventStore } from "../core/log/event-store.ts";
 import { beginMerge, chooseMerge } from "../core/merge/begin.ts";
 import { changePicks } from "../core/merge/picks.ts";
 import { continueMerge, mergeStatus, setSummary } from "../core/merge/transaction.ts";
@@ -18,6 +19,7 @@ import { sessionNamed } from "../core/sessions/directory.ts";
 import { clone } from "../core/share/clone.ts";
 import { pull } from "../core/share/pull.ts";
 import { planPush, push } from "../core/share/push.ts";
+import { recordGains } from "../core/share/unrecorded.ts";
 import { readView } from "../core/view/read-view.ts";
 import { playHistory, runIn } from "./histories/play.ts";
 import { histories } from "./histories/steps.ts";
@@ -68,6 +70,31 @@ test(
     ),
   600_000,
 );
+
+test("a push or a pull reads only the sessions that changed", async () => {
+  const { alice, url } = await founder();
+  const say = (name) => recordTurn(name, [{ kind: "prompt", text: name }]);
+  const sessionsReadBy = (work) =>
+    Effect.gen(function* () {
+      const store = yield* EventStore;
+      const touched = new Set();
+      const read = (stream, selection) => {
+        if (/^(?:session|about)\//.test(stream)) touched.add(stream.split("/")[1]);
+        return store.read(stream, selection);
+      };
+      yield* Effect.provideService(Effect.andThen(recordGains(), work), EventStore, { ...store, read });
+      return touched.size;
+    });
+  await run(alice, Effect.forEach(["a", "b", "c", "d"], say));
+  expect(await run(alice, sessionsReadBy(pushing(url)))).toBe(4);
+  const bob = await cloneOf(url);
+  for (const machine of [alice, bob]) await run(machine, sessionsReadBy(pulling(url)));
+
+  expect(await run(alice, sessionsReadBy(Effect.andThen(pulling(url), pushing(url))))).toBe(0);
+  expect(await run(alice, Effect.andThen(say("a"), sessionsReadBy(pushing(url))))).toBe(1);
+  expect(await run(bob, sessionsReadBy(pulling(url)))).toBe(1);
+  expect(bob.tips()).toEqual(alice.tips());
+});
 
 const move = fc.record({
   machine: fc.nat(2),

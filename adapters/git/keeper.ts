@@ -13,7 +13,11 @@ import { importCommits } from "./fast-import.ts";
 import { type GitOptions, gitText } from "./process.ts";
 import { notesOf, root } from "./repository.ts";
 
+/** Where in `.git` a push lists its branches. */
+export const outgoingFolder = "outgoing";
+
 const main = "refs/heads/main";
+const mostLooseRefs = 100;
 const checksumLength = 20;
 
 /** A pack and its index each end in the SHA-1 of all before. That finds any altered byte without inflating one. */
@@ -57,11 +61,16 @@ const keptAt = (path: string): KeptRepository => {
           "FETCH_HEAD",
           "ORIG_HEAD",
           "COMMIT_EDITMSG",
+          outgoingFolder,
           ...["packed-refs", ...moves.keys()].map((ref) => `${ref}.lock`),
         ];
-        for (const name of stale) if (existsSync(join(gitDirectory, name))) rmSync(join(gitDirectory, name));
+        for (const file of stale.map((name) => join(gitDirectory, name))) {
+          if (existsSync(file)) rmSync(file, { recursive: true });
+        }
       });
       yield* git(["update-ref", "--no-deref", "--stdin"], { stdin });
+      // Each is a file of its own now, which every later listing would open.
+      if (moves.size > mostLooseRefs) yield* git(["pack-refs", "--all"]);
     }),
     blobId: (bytes) => createHash("sha1").update(`blob ${bytes.length}\0`).update(bytes).digest("hex"),
     damage: Effect.gen(function* () {

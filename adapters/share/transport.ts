@@ -1,40 +1,17 @@
+import { writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
-import { resolve } from "node:path";
-import * as Array from "effect/Array";
+import { isAbsolute, join, resolve } from "node:path";
 import * as Effect from "effect/Effect";
 import * as Layer from "effect/Layer";
-import { AuthFailure, Failure, GitError, NetworkFailure } from "../../core/errors.ts";
+import type * as Scope from "effect/Scope";
+import type { Tips } from "../../core/share/objects.ts";
 import { withoutCredentials } from "../../core/share/remotes.ts";
 import { Transport } from "../../core/share/transport.ts";
+import { onDisk } from "../files.ts";
+import { outgoingFolder } from "../git/keeper.ts";
 import { type GitOutput, gitText, runGit, withoutInheritedRepository } from "../git/process.ts";
-import { scratchRepository } from "./scratch-repository.ts";
-
-type RemoteError = AuthFailure | NetworkFailure | GitError | Failure;
-
-// Git exits 128 for all of these, so only its words and those of ssh and curl tell them apart.
-const denied =
-  /authentication failed|could not read (?:username|password)|permission (?:to .* )?denied|access denied|(?:error:|HTTP) 40[13]\b|host key verification failed|not authori[sz]ed|unauthori[sz]ed/i;
-const missing = /does not appear to be a git repository|repository .*not found|(?:error:|HTTP) 404\b/i;
-const unreachable =
-  /unable to (?:access|connect|look up)|could not resolve|connection (?:refused|reset|closed)|timed out|unreachable|no route to host|RPC failed|early EOF|hung up|unexpected disconnect/i;
-
-const failureOf = (url: string, stderr: string): RemoteError => {
-  const [place, said] = [withoutCredentials(url), withoutCredentials(stderr.trim())];
-  if (denied.test(said)) {
-    const fix = "agit uses git's own credentials: set up a credential helper or an SSH key with access to it.";
-    return new AuthFailure({ message: `${place} refused access:\n${said}`, fix });
-  }
-  if (missing.test(said)) {
-    const fix = "Check the URL and your access. Make an empty repository there, or run `agit hub init DIR`.";
-    return new Failure({ message: `There is no git repository at ${place}.`, fix });
-  }
-  return unreachable.test(said)
-    ? new NetworkFailure({
-        message: `${place} could not be reached:\n${said}`,
-        fix: "Check the URL and the network, and try again.",
-      })
-    : new GitError({ message: `git failed on ${place}:\n${said}` });
-};
+import { failureOf, type RemoteError } from "./failure.ts";
+import { scratchRepository, scratchRepositoryAt } from "./scratch-repository.ts";
 
 const settings = ["gc.auto=0", "maintenance.auto=false", "fetch.fsckObjects=true", "fetch.unpackLimit=1"].flatMap(
   (setting) => ["-c", setting],
@@ -69,23 +46,77 @@ const fetchFlags = [
   "--stdin",
 ];
 
-/** Keeps a command line within every system's limit. */
-const branchesAtOnce = process.platform === "win32" ? 100 : 1000;
-
-/** The refused branches of `git push --porcelain`, each with git's verdict and what the remote said of it. */
-const rejectionsIn = ({ stdout, stderr }: GitOutput): Array<[string, string]> => {
-  const said = [...stderr.matchAll(/^remote: *(\S.*?)\s*$/gm)].map(([, line = ""]) => withoutCredentials(line));
-  return [...stdout.toString().matchAll(/^!\t\w+:refs\/heads\/(\S+)\t(?!\[remote failure\])(.*)/gm)].map(
-    ([, branch = "", verdict = ""], index) => [branch, [verdict, ...(index === 0 ? said : [])].join("\n")],
+/** What `git push --porcelain` said of each branch: nothing if it arrived, and else why not. */
+const verdictsIn = ({ stdout }: GitOutput): Map<string, string | undefined> =>
+  new Map(
+    Array.from(
+      stdout.toString().matchAll(/^(.)\t[^\t:]+:refs\/heads\/([^\t]+)\t(?!\[remote failure\])(.*)/gm),
+      ([, flag, branch = "", summary]) => [branch, flag === "!" ? summary : undefined],
+    ),
   );
-};
 
-const hasVerdicts = (output: GitOutput): boolean =>
-  rejectionsIn(output).length > 0 && !output.stdout.includes("\t[remote failure]");
+/**
+ * A repository that has exactly these branches, and borrows another's objects and settings. Git compares each refspec
+ * with every ref of both sides, so thousands of branches must go as one pattern.
+ */
+const staged = Effect.fnUntraced(function* (
+  repository: string,
+  tips: Tips,
+): Effect.fn.Return<{ cwd: string; options: Array<string> }, RemoteError, Scope.Scope> {
+  // Within the other, so that a user's `includeIf gitdir:` holds for both.
+  const scratch = yield* scratchRepositoryAt(join(repository, ".git", outgoingFolder));
+  yield* onDisk(() => {
+    writeFileSync(join(scratch, "objects", "info", "alternates"), "../../objects\n");
+    const refs = Array.from(tips, ([branch, tip]) => `${tip} refs/heads/${branch}\n`);
+    writeFileSync(join(scratch, "packed-refs"), refs.join(""));
+  });
+  return { cwd: scratch, options: ["--git-dir=.", "-c", `include.path=${join(repository, ".git", "config")}`] };
+});
+
+const push = Effect.fnUntraced(function* (
+  url: string,
+  repository: string,
+  tips: Tips,
+): Effect.fn.Return<Map<string, string>, RemoteError, Scope.Scope> {
+  const { cwd, options } = yield* staged(repository, tips);
+  const flags = ["--porcelain", "--no-follow-tags", "--recurse-submodules=no"];
+  // A forge makes the first branch that it is given the default one.
+  const refspecs = [...(tips.has("main") ? ["main"] : []), "*"].map((name) => `refs/heads/${name}:refs/heads/${name}`);
+  const output = yield* contact(url, cwd, [...options, "push", ...flags, "--", url, ...refspecs], {
+    isAnswer: (failed) => verdictsIn(failed).size === tips.size,
+  });
+  const verdicts = verdictsIn(output);
+  const said = Array.from(output.stderr.matchAll(/^remote: *(\S.*?)\s*$/gm), ([, line = ""]) =>
+    withoutCredentials(line),
+  );
+  const refused = [...tips.keys()].filter((branch) => !verdicts.has(branch) || verdicts.get(branch) !== undefined);
+  return new Map(
+    refused.map((branch, index) => [
+      branch,
+      [verdicts.get(branch) ?? "git did not send it", ...(index === 0 ? said : [])].join("\n"),
+    ]),
+  );
+}, Effect.scoped);
+
+/** By id, since git compares each name with every ref of the remote. */
+const fetch = Effect.fnUntraced(function* (
+  url: string,
+  repository: string,
+  tips: Tips,
+): Effect.fn.Return<void, RemoteError> {
+  const args = ["fetch", ...fetchFlags, "--", url];
+  const { exitCode } = yield* contact(url, repository, args, {
+    stdin: [...new Set(tips.values())].join("\n"),
+    isAnswer: ({ stderr }) => /unadvertised object|not our ref/.test(stderr),
+  });
+  if (exitCode === 0) return;
+  // A server that speaks only git's first protocol gives out tips alone, and a branch has moved since it was listed.
+  yield* contact(url, repository, args, { stdin: Array.from(tips.keys(), (name) => `refs/heads/${name}`).join("\n") });
+});
 
 export const layerTransport: Layer.Layer<Transport> = Layer.succeed(Transport, {
   // As git reads it: with a colon before any slash it is a URL or an SSH address, unless that is a drive's.
-  absolute: (url) => (/^[^/\\]{2,}:/.test(url) ? url : resolve(url)),
+  absolute: (url) => (/^[^/\\]+:/.test(url) && !isAbsolute(url) ? url : resolve(url)),
   list: (url, repository = tmpdir()) =>
     Effect.map(contact(url, repository, ["ls-remote", "--heads", "--", url]), ({ stdout }) => {
       // No sound server lists a name with these characters, and in a refspec they would have a meaning.
@@ -98,18 +129,6 @@ export const layerTransport: Layer.Layer<Transport> = Layer.succeed(Transport, {
     yield* contact(url, options.cwd, args, { stdin: "refs/heads/main:refs/heads/probed\n" });
     return (yield* gitText(["rev-list", "--max-parents=0", "refs/heads/probed"], options)).split("\n");
   }, Effect.scoped),
-  fetch: (url, repository, branches) =>
-    Effect.asVoid(
-      contact(url, repository, ["fetch", ...fetchFlags, "--", url], {
-        stdin: branches.map((branch) => `refs/heads/${branch}\n`).join(""),
-      }),
-    ),
-  push: Effect.fnUntraced(function* (url, repository, tips) {
-    const flags = ["--porcelain", "--no-follow-tags", "--recurse-submodules=no"];
-    const refspecs = [...tips].map(([branch, tip]) => `${tip}:refs/heads/${branch}`);
-    const outputs = yield* Effect.forEach(Array.chunksOf(refspecs, branchesAtOnce), (some) =>
-      contact(url, repository, ["push", ...flags, "--", url, ...some], { isAnswer: hasVerdicts }),
-    );
-    return new Map(outputs.flatMap(rejectionsIn));
-  }),
+  fetch,
+  push,
 });

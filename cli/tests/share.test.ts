@@ -1,4 +1,4 @@
-import { existsSync, rmSync } from "node:fs";
+import { existsSync, rmSync, utimesSync } from "node:fs";
 import { createServer } from "node:http";
 import type { AddressInfo } from "node:net";
 import { join } from "node:path";
@@ -31,6 +31,29 @@ describe.concurrent("push and clone", () => {
     rmSync(bob.repository, { recursive: true });
     await bob.ok(["pull"]);
     expect(bob.tips()).toEqual(alice.tips());
+  });
+
+  test("with no hooks, push and pull first record what the transcripts have gained", async () => {
+    const { alice, url } = await founder();
+    const exp = talk("exp", "one");
+    const write = (transcript) => utimesSync(transcript.write(join(alice.root, "transcripts")), 1e9, 1e9);
+    await alice.record(exp, "exp");
+    await alice.ok(["push", "-y"]);
+    for (const [prompt, command] of [
+      ["two", ["push"]],
+      ["three", ["push", "exp"]],
+      ["four", ["pull"]],
+    ] as const) {
+      write(exp.turn(prompt));
+      await alice.ok(command);
+      const repository = command[0] === "push" ? url : alice.repository;
+      expect(alice.git(["-C", repository, "log", "-1", "--format=%s", "exp"])).toBe(prompt);
+    }
+    write(talk("exp", "rewritten"));
+    expect(await alice.run(["push"])).toMatchObject({
+      code: 0,
+      stderr: expect.stringMatching(/may lack its latest turns[^]*agit settle exp --fork/),
+    });
   });
 
   test("a fork brings its history, which takes its own name once that is pushed", async () => {

@@ -13,10 +13,10 @@ import { parentLocations, type Projecting, renderEntry } from "../projection/wri
 import { entryAt } from "../sessions/line.ts";
 import { readSession } from "../sessions/session.ts";
 import { readEntries, type StoredEntry } from "../sessions/stored-entry.ts";
-import { catchUpFully, ownObjects } from "../share/contact.ts";
+import { catchUpFully } from "../share/contact.ts";
 import { entryIn } from "../share/decode.ts";
 import { commitOfPlace, type Holding, type Holdings, readHoldings } from "../share/holdings.ts";
-import type { Objects } from "../share/objects.ts";
+import { type Objects, ownObjects } from "../share/objects.ts";
 import { orNothing } from "./check-log.ts";
 import { describeEntry, type Finding, repairCommand } from "./finding.ts";
 
@@ -84,11 +84,8 @@ const compareCommits = Effect.fnUntraced(function* (holdings: Holdings): Step<Ar
   let entries: ReadonlyArray<StoredEntry> = [];
 
   const compare = Effect.fnUntraced(function* (each: Projected, text: string): Step<void> {
-    const {
-      holding: { session },
-      version,
-      commit,
-    } = each;
+    const { holding, version, commit } = each;
+    const { session } = holding;
     if (entries[0]?.stream !== session.stream) entries = yield* readEntries(session.stream);
     const stored = entries[version - 1] ?? (yield* entryAt({ stream: session.stream, version }));
     const expected = yield* renderEntry(stored, session, masks);
@@ -115,9 +112,10 @@ const checkTip = Effect.fnUntraced(function* (
   holding: Holding,
   tip: string | undefined,
 ): Step<Array<Finding>> {
-  const { session, commits, ledger } = holding;
+  const { session, commits } = holding;
   const commit = commits.at(-1);
-  if (commit === undefined || tip === commit || ledger?.branch !== session.name) return [];
+  if (commit === undefined || tip === commit) return [];
+  if ((yield* readLedger(session.stream))?.branch !== session.name) return [];
   const what = tip && holdings.places.has(tip) ? "another entry's commit" : "which is not in the log";
   const problem =
     tip === undefined ? "its branch is missing from git" : `its branch was moved to ${tip.slice(0, 10)}, ${what}`;
@@ -128,10 +126,16 @@ const checkTip = Effect.fnUntraced(function* (
 export const strayBranches = Effect.fnUntraced(function* (holdings: Holdings): Step<Map<string, string>> {
   const objects = yield* ownObjects;
   const strays = new Map<string, string>();
-  for (const [branch, tip] of yield* objects.branches) {
-    if (branch === "main" || holdings.byName.has(branch) || holdings.places.has(tip)) continue;
-    const [bytes] = yield* Stream.runCollect(objects.contents([tip]));
-    const entry = Result.getOrUndefined(entryIn(toText(bytes ?? new Uint8Array())));
+  const unknown = [...(yield* objects.branches)].filter(
+    ([branch, tip]) => branch !== "main" && !holdings.byName.has(branch) && !holdings.places.has(tip),
+  );
+  const entries = yield* Stream.runCollect(
+    Stream.map(objects.contents(unknown.map(([, tip]) => tip)), (bytes) =>
+      Result.getOrUndefined(entryIn(toText(bytes))),
+    ),
+  );
+  for (const [index, [branch, tip]] of unknown.entries()) {
+    const entry = entries[index];
     if (entry && !(yield* isForgottenEntry(entry.id))) strays.set(branch, tip);
   }
   return strays;

@@ -1,17 +1,16 @@
+import * as Arr from "effect/Array";
 import * as Effect from "effect/Effect";
 import * as Stream from "effect/Stream";
 import { type AgitError, GitError } from "../errors.ts";
-import { concatBytes } from "../log/bytes.ts";
+import { concatBytes, mebibyte } from "../log/bytes.ts";
 import { keptRepository, type RepositoryKeeper } from "../projection/keeper.ts";
 import { commitsIn, type Ledger, readLedger } from "../projection/ledger.ts";
 import type { Repository } from "../projection/repository.ts";
 import type { Entry } from "../sessions/entry.ts";
 import type { Location } from "../sessions/stored-entry.ts";
-import { ownObjects } from "../share/contact.ts";
-import { linkedIds } from "../share/decode.ts";
 import { readGraph } from "../share/graph.ts";
-import type { Objects } from "../share/objects.ts";
-import { verifyCommits } from "../share/verify.ts";
+import { type ObjectInfo, type Objects, type ObjectStore, ownObjects } from "../share/objects.ts";
+import { linksOf, type Verified, verifyCommits } from "../share/verify.ts";
 import { orNothing } from "./check-log.ts";
 
 /** An entry as git has it: verified, and masked. */
@@ -29,52 +28,84 @@ export interface Spares {
   readonly entries: ReadonlyArray<Spare>;
 }
 
+const soundAmong = Effect.fnUntraced(function* (
+  objects: ObjectStore,
+  commits: ReadonlyArray<string>,
+): Effect.fn.Return<Map<string, Verified>, GitError> {
+  const graph = yield* readGraph(objects, commits, []);
+  const nodes = commits.flatMap((commit) => graph.nodes.get(commit) ?? []);
+  return yield* verifyCommits(objects, graph, nodes);
+});
+
+const readAhead = 8 * mebibyte;
+
+/** Reads blobs that are asked for in about this order, with one process for many. */
+const blobReader = (
+  objects: ObjectStore,
+  blobs: ReadonlyArray<ObjectInfo>,
+): ((id: string) => Effect.Effect<Uint8Array | undefined>) => {
+  const positions = new Map(blobs.map(({ id }, index) => [id, index] as const).toReversed());
+  const held = new Map<string, Uint8Array>();
+  return Effect.fnUntraced(function* (id) {
+    if (held.has(id)) return held.get(id);
+    const ids: Array<string> = [];
+    for (let at = positions.get(id) ?? 0, size = 0, blob; size < readAhead && (blob = blobs[at]); at++) {
+      ids.push(blob.id);
+      size += blob.size;
+    }
+    held.clear();
+    // What comes before a damaged blob is still good.
+    yield* Effect.ignore(
+      Stream.runForEach(Stream.zip(Stream.fromIterable(ids), objects.contents(ids)), ([each, bytes]) =>
+        Effect.sync(() => held.set(each, bytes)),
+      ),
+    );
+    return held.get(id);
+  });
+};
+
 /** What git holds of these streams. What is damaged there too is left out. */
 export const sparesFor = Effect.fnUntraced(function* (
   streams: ReadonlyArray<string>,
 ): Effect.fn.Return<Map<string, Spares>, AgitError, Repository | RepositoryKeeper | Objects> {
-  const [objects, git] = [yield* ownObjects, yield* keptRepository];
+  const objects = yield* ownObjects;
+  const git = yield* keptRepository;
   const places = new Map<string, Location>();
   for (const stream of yield* git.projectedStreams) {
     for (const [index, commit] of commitsIn(yield* readLedger(stream)).entries())
       places.set(commit, { stream, version: index + 1 });
   }
 
-  const verified = Effect.fnUntraced(function* (commits: ReadonlyArray<string>) {
-    const graph = yield* readGraph(objects, commits, []);
-    const sound = yield* verifyCommits(
-      objects,
-      graph,
-      commits.flatMap((commit) => graph.nodes.get(commit) ?? []),
-    );
-    const gap = commits.findIndex((commit) => !sound.has(commit));
-    return commits.slice(0, gap < 0 ? undefined : gap).flatMap((commit) => sound.get(commit) ?? []);
-  });
+  const ledgers = yield* Effect.forEach(streams, readLedger);
+  // One unreadable commit fails all that are read with it, and then each stream is tried by itself.
+  const together = yield* orNothing(soundAmong(objects, ledgers.flatMap(commitsIn)));
+  const lines = yield* Effect.forEach(
+    ledgers.map(commitsIn),
+    Effect.fnUntraced(function* (commits) {
+      const sound = together ?? (yield* orNothing(soundAmong(objects, commits)));
+      return Arr.takeWhile(commits, (commit) => sound?.has(commit) === true).flatMap(
+        (commit) => sound?.get(commit) ?? [],
+      );
+    }),
+  );
 
-  const spares = new Map<string, Spares>();
-  for (const stream of streams) {
-    const ledger = yield* readLedger(stream);
-    const entries = ((yield* orNothing(verified(commitsIn(ledger)))) ?? []).map(
-      ({ commit, entry, parents, parts, references }): Spare => {
-        const links = linkedIds(entry).flatMap((id) => {
-          const place = places.get(parents[entry.parents.lastIndexOf(id)] ?? references.get(id) ?? "");
-          return place ? [[id, place] as const] : [];
-        });
-        return {
-          entry,
-          links: links.length > 0 ? Object.fromEntries(links) : undefined,
-          after: places.get(parents[0] ?? ""),
-          contents: Effect.forEach(parts, (chunks) =>
-            Effect.flatMap(Stream.runCollect(objects.contents(chunks.map(({ id }) => id))), (blobs) =>
-              blobs.every((blob, index) => git.blobId(blob) === chunks[index]?.id)
-                ? Effect.succeed(concatBytes(blobs))
-                : Effect.fail(new GitError({ message: `A file of commit ${commit} was altered.` })),
-            ),
-          ),
-        };
-      },
+  const readBlob = blobReader(
+    objects,
+    lines.flat().flatMap(({ parts }) => parts.flat()),
+  );
+  const intactBlob = ({ id }: ObjectInfo): Effect.Effect<Uint8Array, GitError> =>
+    Effect.filterOrFail(
+      readBlob(id),
+      (bytes): bytes is Uint8Array => bytes !== undefined && git.blobId(bytes) === id,
+      () => new GitError({ message: `The blob ${id} was altered.` }),
     );
-    spares.set(stream, { ledger, entries });
-  }
-  return spares;
+  const spareOf = (node: Verified): Spare => ({
+    entry: node.entry,
+    links: linksOf(node, places),
+    after: places.get(node.parents[0] ?? ""),
+    contents: Effect.forEach(node.parts, (chunks) => Effect.map(Effect.forEach(chunks, intactBlob), concatBytes)),
+  });
+  return new Map(
+    streams.map((stream, index) => [stream, { ledger: ledgers[index], entries: lines[index]?.map(spareOf) ?? [] }]),
+  );
 });

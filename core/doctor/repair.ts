@@ -15,10 +15,10 @@ import { readLedger, writeLedger, writeOverall } from "../projection/ledger.ts";
 import { catchUpLocked } from "../projection/project.ts";
 import { Repository } from "../projection/repository.ts";
 import { readEntries } from "../sessions/stored-entry.ts";
-import { ownObjects } from "../share/contact.ts";
 import { enterChains } from "../share/enter.ts";
 import { readHoldings } from "../share/holdings.ts";
 import { planIntake } from "../share/intake.ts";
+import { ownObjects } from "../share/objects.ts";
 import { type Checking, strayBranches, turnOnMain } from "./check-git.ts";
 import { checkLocked, type Report } from "./doctor.ts";
 import { type Finding, repairCommand } from "./finding.ts";
@@ -90,7 +90,7 @@ const mendGit = Effect.fnUntraced(function* (findings: ReadonlyArray<Finding>): 
     if (!holding || !last || !tip || holdings.places.has(tip) || (yield* shared.present([last])).length === 0) continue;
     if (yield* shared.isAncestor(last, tip)) ahead.set(holding.session.name, tip);
   }
-  const intake = yield* planIntake(ahead);
+  const intake = yield* planIntake(holdings, ahead);
   const { gains } = yield* enterChains(intake);
   for (const { stream } of gains) streams.delete(stream);
   return [

@@ -5,9 +5,8 @@ import type { AgitError } from "../errors.ts";
 import { toText } from "../log/bytes.ts";
 import { keptRepository, type RepositoryKeeper } from "../projection/keeper.ts";
 import type { Repository } from "../projection/repository.ts";
-import { ownObjects } from "../share/contact.ts";
 import { entryIn } from "../share/decode.ts";
-import type { Objects } from "../share/objects.ts";
+import { type Objects, ownObjects } from "../share/objects.ts";
 
 /** The refs that hold a commit of any of these entries, however it was masked. */
 export const refsHolding = Effect.fnUntraced(function* (

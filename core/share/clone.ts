@@ -36,8 +36,9 @@ export interface Cloned extends Pulled, Rebinding {
 }
 
 const nameFor = Effect.fnUntraced(function* (url: string): Step<string> {
-  const onServer = /^(?!file:)(?:[\w+]+:\/\/[^/]+|[^/\\]{2,}:)(.*)/.exec(url)?.[1];
+  const onServer = /^(?!file:|[a-z]:\\)(?:[\w+]+:\/\/[^/]+|[^/\\]+:)(.*)/i.exec(url)?.[1];
   const [name = "", owner] = (onServer ?? url)
+    .replaceAll("%20", " ")
     .replace(/\/?\.git\/*$/, "")
     .split(/[/\\]/)
     .filter(Boolean)
@@ -64,7 +65,8 @@ export const clone = Effect.fnUntraced(function* (given: string, options: CloneO
       fix: "Give the clone another name: agit clone URL owner/name",
     });
   }
-  yield* checkIsAgent(url, yield* (yield* Transport).list(url));
+  const listed = yield* (yield* Transport).list(url);
+  yield* checkIsAgent(url, listed);
 
   // An agent that is shared elsewhere stays as it is. One that is not can just take the new name.
   const renames = project && current && (yield* inAgent(current, listRemotes)).length === 0;
@@ -72,5 +74,10 @@ export const clone = Effect.fnUntraced(function* (given: string, options: CloneO
   const early = renames ? yield* bindProject(project, agent) : undefined;
   const remote = known ?? (yield* inAgent(agent, addRemote("origin", url)));
   const rebinding = early ?? (project && (yield* bindProject(project, agent)));
-  return { ...(yield* inAgent(agent, pull(remote, onProgress))), ...rebinding, agent, remote };
+  return {
+    ...(yield* inAgent(agent, pull(remote, { onProgress, listed: known ? undefined : listed }))),
+    ...rebinding,
+    agent,
+    remote,
+  };
 });

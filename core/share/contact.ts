@@ -1,20 +1,17 @@
 import * as Effect from "effect/Effect";
 import { type AgitError, Precondition } from "../errors.ts";
+import type { Cache } from "../log/cache.ts";
 import type { RepositoryKeeper } from "../projection/keeper.ts";
 import { readOverall, writeOverall } from "../projection/ledger.ts";
 import { catchUpLocked } from "../projection/project.ts";
 import { Repository, rootCommit } from "../projection/repository.ts";
 import type { Projecting } from "../projection/write.ts";
 import { maskVersion } from "../secrets/masks.ts";
-import { Objects, type ObjectStore, type Tips } from "./objects.ts";
+import { type Objects, ownObjects, type Tips } from "./objects.ts";
 import { type Remote, withoutCredentials } from "./remotes.ts";
 import { Transport } from "./transport.ts";
 
-export type Sharing = Projecting | Objects | RepositoryKeeper | Transport;
-
-export const ownObjects: Effect.Effect<ObjectStore, never, Objects | Repository> = Effect.gen(function* () {
-  return (yield* Objects).at((yield* Repository).path);
-});
+export type Sharing = Projecting | Objects | RepositoryKeeper | Transport | Cache;
 
 /**
  * Brings git up to the log until no mask arrives meanwhile, and returns the mask version with which every commit that
@@ -54,21 +51,22 @@ export const checkIsAgent = Effect.fnUntraced(function* (
 export interface Listing {
   readonly tips: Tips;
   /** The branches whose commit is not in the repository. */
-  readonly absent: ReadonlyArray<string>;
+  readonly absent: Tips;
 }
 
 /** What a remote holds now. The caller holds the repository's lock. */
 export const listRemote = Effect.fnUntraced(function* ({ url }: Remote): Effect.fn.Return<Listing, AgitError, Sharing> {
   const tips = yield* (yield* Transport).list(url, (yield* Repository).path);
   const found = yield* (yield* ownObjects).describe([...tips.values()]);
-  const absent = [...tips.keys()].filter((_, index) => found[index] === undefined);
-  if (absent.length === tips.size) yield* checkIsAgent(url, tips);
+  const absent = new Map([...tips].filter((_, index) => found[index] === undefined));
+  if (absent.size === tips.size) yield* checkIsAgent(url, tips);
   return { tips, absent };
 });
 
 export const fetchBranches = Effect.fnUntraced(function* (
   { url }: Remote,
-  branches: ReadonlyArray<string>,
+  branches: Iterable<readonly [name: string, tip: string]>,
 ): Effect.fn.Return<void, AgitError, Sharing> {
-  if (branches.length > 0) yield* (yield* Transport).fetch(url, (yield* Repository).path, branches);
+  const tips = new Map(branches);
+  if (tips.size > 0) yield* (yield* Transport).fetch(url, (yield* Repository).path, tips);
 });

@@ -6,9 +6,8 @@ import { concatBytes, mebibyte } from "../log/bytes.ts";
 import { retryOnConflict } from "../log/codec.ts";
 import { Digest } from "../log/digest.ts";
 import { keptRepository, type RepositoryKeeper } from "../projection/keeper.ts";
-import { writeLedger } from "../projection/ledger.ts";
+import { readLedger, writeLedger } from "../projection/ledger.ts";
 import type { Progress } from "../projection/project.ts";
-import { Repository } from "../projection/repository.ts";
 import { type Projecting, withdrawRenamed, writeStreams } from "../projection/write.ts";
 import { appendEntries } from "../sessions/append.ts";
 import { addAnchors, directoryVersion, freeName, openSession, reregisterSession } from "../sessions/directory.ts";
@@ -16,12 +15,11 @@ import { automaticName } from "../sessions/names.ts";
 import { newStream, readSession, type Session } from "../sessions/session.ts";
 import type { Location, NewEntry } from "../sessions/stored-entry.ts";
 import type { Chain } from "./chains.ts";
-import { linkedIds } from "./decode.ts";
 import { type Displaced, giveWay } from "./give-way.ts";
 import type { Graph } from "./graph.ts";
-import { Objects } from "./objects.ts";
+import { type Objects, ownObjects } from "./objects.ts";
 import type { Intake } from "./intake.ts";
-import type { Verified } from "./verify.ts";
+import { linksOf, type Verified } from "./verify.ts";
 
 type Step<A> = Effect.fn.Return<A, AgitError, Projecting | Objects | RepositoryKeeper>;
 
@@ -93,7 +91,7 @@ export const enterChains = Effect.fnUntraced(function* (
   { chains, graph, holdings, tips }: Intake,
   onProgress: Progress = () => Effect.void,
 ): Step<Entered> {
-  const objects = (yield* Objects).at((yield* Repository).path);
+  const objects = yield* ownObjects;
   const digest = yield* Digest;
   const places = new Map(holdings.places);
   const steps = new Map<string, { readonly node: Verified; readonly filling: Filling; readonly blobs: number }>();
@@ -131,17 +129,7 @@ export const enterChains = Effect.fnUntraced(function* (
     for (let step; (step = ordered[next]) && step.blobs <= blobs.length;) {
       const { node, filling } = step;
       const contents = node.parts.map((chunks) => ({ bytes: concatBytes(blobs.splice(0, chunks.length)) }));
-      const links = linkedIds(node.entry).flatMap((id) => {
-        const parent = node.parents[node.entry.parents.lastIndexOf(id)];
-        const place = places.get(parent ?? node.references.get(id) ?? "");
-        return place ? [[id, place] as const] : [];
-      });
-      batch.push({
-        entry: node.entry,
-        contents,
-        fetched: true,
-        links: links.length > 0 ? Object.fromEntries(links) : undefined,
-      });
+      batch.push({ entry: node.entry, contents, fetched: true, links: linksOf(node, places) });
       batchBytes += contents.reduce((sum, { bytes }) => sum + bytes.length, 0);
       if (ordered[++next]?.filling === filling && batchBytes < batchSize) continue;
       yield* open(filling);
@@ -162,14 +150,15 @@ export const enterChains = Effect.fnUntraced(function* (
       const commits = [...(onto?.commits ?? []), ...nodes.map(({ commit }) => commit)];
       const turns = nodes.filter(({ entry }) => entry.kind === "turn").length;
       const gain = { name, stream, isNew: name !== onto?.session.name, entries: nodes.length, turns };
-      return { gain, commits, masks: onto?.ledger?.masks ?? 0 };
+      return { gain, commits };
     }),
   );
   const moves = ledgers.flatMap(({ gain, commits }) =>
     commits.slice(-1).map((tip) => [`refs/heads/${gain.name}`, tip] as const),
   );
   if (moves.length > 0) yield* (yield* keptRepository).moveRefs(new Map(moves));
-  for (const { gain, commits, masks } of ledgers) {
+  for (const { gain, commits } of ledgers) {
+    const masks = (yield* readLedger(gain.stream))?.masks ?? 0;
     yield* writeLedger(gain.stream, { branch: gain.name, masks, commits: commits.join("") });
   }
   yield* writeStreams(displaced.map(({ stream }) => stream));

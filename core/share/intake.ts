@@ -4,13 +4,12 @@ import { isForgottenEntry, tombstoneStream } from "../erase/tombstones.ts";
 import type { AgitError } from "../errors.ts";
 import { readMain } from "../files/main-log.ts";
 import { EventStore } from "../log/event-store.ts";
-import { Repository } from "../projection/repository.ts";
 import type { Projecting } from "../projection/write.ts";
 import { checkBranchName } from "../sessions/names.ts";
 import { type Chain, planChains } from "./chains.ts";
 import { type Graph, readGraph, restingOn, tipFlaw } from "./graph.ts";
-import { type Holdings, liesOn, readHoldings } from "./holdings.ts";
-import { Objects, type Tips } from "./objects.ts";
+import { type Holdings, liesOn } from "./holdings.ts";
+import { type Objects, ownObjects, type Tips } from "./objects.ts";
 import { verifyCommits } from "./verify.ts";
 
 type Step<A> = Effect.fn.Return<A, AgitError, Projecting | Objects>;
@@ -55,10 +54,11 @@ export const refusedNames = Effect.fnUntraced(function* (names: Iterable<string>
  * Verifies the commits of these branches that the log lacks, and decides where they go. It changes nothing. The caller
  * has brought git up to the log, since an entry that no ledger lists is not recognised.
  */
-export const planIntake = Effect.fnUntraced(function* (branches: Tips): Step<Intake> {
-  const objects = (yield* Objects).at((yield* Repository).path);
-  const holdings = yield* readHoldings;
-  const refused = yield* refusedNames([...branches.keys()].filter((name) => name !== "main"));
+export const planIntake = Effect.fnUntraced(function* (holdings: Holdings, branches: Tips): Step<Intake> {
+  const objects = yield* ownObjects;
+  const names = [...branches.keys()].filter((name) => name !== "main");
+  // A session that is here already keeps its name against a newcomer.
+  const refused = yield* refusedNames(new Set([...names.filter((name) => holdings.byName.has(name)), ...names]));
   const tips = new Map(branches);
   for (const name of ["main", ...refused.map(({ branch }) => branch)]) tips.delete(name);
   const moved = [...tips].filter(([name, tip]) => {
@@ -66,8 +66,7 @@ export const planIntake = Effect.fnUntraced(function* (branches: Tips): Step<Int
     return !(own && place && liesOn(holdings, own, place));
   });
   const graph = yield* readGraph(objects, [...new Set(moved.map(([, tip]) => tip))], [(yield* readMain).head]);
-  const isNew = ({ commit }: { readonly commit: string }): boolean => !holdings.places.has(commit);
-  const unknown = [...graph.nodes.values()].filter(isNew);
+  const unknown = [...graph.nodes.values()].filter(({ commit }) => !holdings.places.has(commit));
   const verified = yield* verifyCommits(objects, graph, unknown);
   const buried = new Set<string>();
   for (const { commit, parents, entry } of (yield* (yield* EventStore).version(tombstoneStream)) > 0 ? unknown : []) {

@@ -1,8 +1,8 @@
 import * as Context from "effect/Context";
-import type * as Effect from "effect/Effect";
+import * as Effect from "effect/Effect";
 import type * as Stream from "effect/Stream";
 import type { GitError } from "../errors.ts";
-import type { Commit, CommitFile } from "../projection/repository.ts";
+import { type Commit, type CommitFile, Repository } from "../projection/repository.ts";
 
 /** Branches by name, each with its commit. */
 export type Tips = ReadonlyMap<string, string>;
@@ -36,3 +36,7 @@ export interface ObjectStore {
 
 /** Reads git repositories in bulk. */
 export class Objects extends Context.Service<Objects, { at(repository: string): ObjectStore }>()("agit/Objects") {}
+
+export const ownObjects: Effect.Effect<ObjectStore, never, Objects | Repository> = Effect.gen(function* () {
+  return (yield* Objects).at((yield* Repository).path);
+});

@@ -2,10 +2,10 @@ import * as Effect from "effect/Effect";
 import type { AgitError } from "../errors.ts";
 import type { Session } from "../sessions/session.ts";
 import type { Location } from "../sessions/stored-entry.ts";
-import { ownObjects, type Sharing } from "./contact.ts";
+import type { Sharing } from "./contact.ts";
 import { commitOfPlace, type Holding, type Holdings, liesOn } from "./holdings.ts";
 import type { Stretch } from "./inspect.ts";
-import type { Tips } from "./objects.ts";
+import { ownObjects, type Tips } from "./objects.ts";
 import { publishedCount } from "./publication.ts";
 
 /** Why a branch stays. */

@@ -5,12 +5,12 @@ import * as Equal from "effect/Equal";
 import type { AgitError } from "../errors.ts";
 import { retryOnConflict } from "../log/codec.ts";
 import type { EventStore } from "../log/event-store.ts";
-import { readOverall, writeLedger, writeOverall } from "../projection/ledger.ts";
+import { readLedger, readOverall, writeLedger, writeOverall } from "../projection/ledger.ts";
 import { type Publication, readSession, saveSession, type SessionRecord } from "../sessions/session.ts";
 import type { Location } from "../sessions/stored-entry.ts";
-import { ownObjects, type Sharing } from "./contact.ts";
-import { readHoldings } from "./holdings.ts";
-import type { Tips } from "./objects.ts";
+import type { Sharing } from "./contact.ts";
+import type { Holdings } from "./holdings.ts";
+import { ownObjects, type Tips } from "./objects.ts";
 import type { Remote } from "./remotes.ts";
 
 type Publications = ReadonlyArray<Publication>;
@@ -57,20 +57,20 @@ const settled = (published: Publications, held: number, masks: number, url: stri
  * the repository's lock, and `masks` is from `catchUpFully`.
  */
 export const reconcile = Effect.fnUntraced(function* (
+  { byStream }: Holdings,
   { url }: Remote,
   tips: Tips,
   masks: number,
 ): Effect.fn.Return<void, AgitError, Sharing> {
-  const open = [...(yield* readHoldings).byStream.values()].filter(
-    ({ session, commits }) => commits.length > publishedCount(session),
-  );
+  const open = [...byStream.values()].filter(({ session, commits }) => commits.length > publishedCount(session));
   const unsent = yield* (yield* ownObjects).ancestry(
     open.flatMap(({ commits }) => commits.slice(-1)),
     tips.values(),
   );
-  for (const { session, commits, ledger } of open) {
+  for (const { session, commits } of open) {
     const held = commits.findLastIndex((commit) => !unsent.has(commit)) + 1;
     const lost = session.published?.find(({ version, pending }) => pending === url && version > held);
+    const ledger = lost && (yield* readLedger(session.stream));
     if (lost && ledger) {
       // Masks that came while these entries were frozen have not been applied to them.
       const overall = yield* readOverall;

@@ -7,9 +7,10 @@ import type { Progress } from "../projection/project.ts";
 import { Repository } from "../projection/repository.ts";
 import { catchUpFully, fetchBranches, listRemote, pruneLater, type Sharing } from "./contact.ts";
 import { type Entered, enterChains } from "./enter.ts";
-import { readHoldings } from "./holdings.ts";
+import { currentHoldings } from "./holdings.ts";
 import { reconcile } from "./publication.ts";
 import { type Intake, planIntake } from "./intake.ts";
+import type { Tips } from "./objects.ts";
 import type { Remote } from "./remotes.ts";
 
 type Step<A> = Effect.fn.Return<A, AgitError, Sharing>;
@@ -38,24 +39,31 @@ const pullMain = Effect.fnUntraced(function* (tip: string | undefined): Step<Pul
 /** The tips that proved to be forgotten sessions, so that their bytes are not fetched again. */
 const declinedNote = "declined";
 
-const attempt = Effect.fnUntraced(function* (remote: Remote, onProgress: Progress | undefined): Step<Pulled> {
+export interface PullOptions {
+  readonly onProgress?: Progress | undefined;
+  /** The remote's branches, if they were just listed and found to be an agent's. Each contact may ask for a password. */
+  readonly listed?: Tips | undefined;
+}
+
+const attempt = Effect.fnUntraced(function* (remote: Remote, { onProgress, listed }: PullOptions): Step<Pulled> {
   const repository = yield* Repository;
   const masks = yield* catchUpFully;
-  const { tips } = yield* listRemote(remote);
+  const tips = listed ?? (yield* listRemote(remote)).tips;
   const declined = new Set((yield* repository.readNote(declinedNote))?.split("\n"));
   const wanted = new Map([...tips].filter(([, tip]) => !declined.has(tip)));
-  const [{ places }, { head }] = [yield* readHoldings, yield* readMain];
-  yield* fetchBranches(
-    remote,
-    [...wanted].filter(([, tip]) => !places.has(tip) && tip !== head).map(([branch]) => branch),
-  );
+  const { head } = yield* readMain;
+  const before = yield* currentHoldings;
+  const unknown = [...wanted].filter(([, tip]) => !before.places.has(tip) && tip !== head);
+  yield* fetchBranches(remote, unknown);
 
   const main = yield* pullMain(tips.get("main"));
-  const intake = yield* planIntake(wanted);
+  // A fetch takes a while, and hooks go on recording.
+  const holdings = unknown.length > 0 ? yield* currentHoldings : before;
+  const intake = yield* planIntake(holdings, wanted);
   // What the new entries rest on is frozen before they are appended, and they themselves after.
-  yield* reconcile(remote, tips, masks);
+  yield* reconcile(holdings, remote, tips, masks);
   const entered = yield* enterChains(intake, onProgress);
-  if (entered.gains.length > 0) yield* reconcile(remote, tips, masks);
+  if (entered.gains.length > 0) yield* reconcile(yield* currentHoldings, remote, tips, masks);
 
   for (const branch of intake.forgotten) declined.add(tips.get(branch) ?? "");
   if (intake.forgotten.length > 0) {
@@ -68,5 +76,5 @@ const attempt = Effect.fnUntraced(function* (remote: Remote, onProgress: Progres
 }, retryOnConflict);
 
 /** Takes in every sound branch of a remote. Nothing local is lost: a session that is in a branch's way is renamed. */
-export const pull = (remote: Remote, onProgress?: Progress): Effect.Effect<Pulled, AgitError, Sharing> =>
-  Repository.use((repository) => repository.locked(attempt(remote, onProgress)));
+export const pull = (remote: Remote, options: PullOptions = {}): Effect.Effect<Pulled, AgitError, Sharing> =>
+  Repository.use((repository) => repository.locked(attempt(remote, options)));

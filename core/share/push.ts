@@ -3,15 +3,14 @@ import { type AgitError, Precondition } from "../errors.ts";
 import { readMain } from "../files/main-log.ts";
 import { syncMainLocked } from "../files/main.ts";
 import { refuseSecrets, secretsOnMain } from "../files/secrets.ts";
-import { EventStore } from "../log/event-store.ts";
 import { Repository, rootCommit } from "../projection/repository.ts";
 import { maskingAt, maskVersion } from "../secrets/masks.ts";
-import type { Session } from "../sessions/session.ts";
+import { readSession, type Session } from "../sessions/session.ts";
 import type { Location } from "../sessions/stored-entry.ts";
-import { catchUpFully, fetchBranches, listRemote, ownObjects, pruneLater, type Sharing } from "./contact.ts";
-import { readHoldings } from "./holdings.ts";
+import { catchUpFully, fetchBranches, listRemote, pruneLater, type Sharing } from "./contact.ts";
+import { currentHoldings, type Holdings } from "./holdings.ts";
 import { inspect, type Inspected } from "./inspect.ts";
-import type { Tips } from "./objects.ts";
+import { ownObjects, type Tips } from "./objects.ts";
 import { findOutgoing, isSeen, type Outgoing, type Withheld } from "./outgoing.ts";
 import { freeze, reconcile } from "./publication.ts";
 import type { Remote } from "./remotes.ts";
@@ -38,23 +37,22 @@ export interface PushPlan extends Pick<Outgoing, "branches" | "withheld"> {
 }
 
 /** Looks at the remote, and settles what an earlier push left open. */
-const survey = Effect.fnUntraced(function* (remote: Remote): Step<Tips> {
+const survey = Effect.fnUntraced(function* (remote: Remote): Step<{ tips: Tips; holdings: Holdings }> {
   const masks = yield* catchUpFully;
   const { tips, absent } = yield* listRemote(remote);
-  const holdings = [...(yield* readHoldings).byStream.values()];
+  const holdings = yield* currentHoldings;
+  const inDoubt = [...holdings.byStream.values()].some(({ session }) =>
+    session.published?.some(({ pending }) => pending === remote.url),
+  );
   // Only the commits themselves tell whether others have built on what was sent.
-  const inDoubt = holdings.some(({ session }) => session.published?.some(({ pending }) => pending === remote.url));
-  yield* fetchBranches(remote, inDoubt ? absent : absent.filter((branch) => branch === "main"));
-  yield* reconcile(remote, tips, masks);
-  if (inDoubt && absent.length > 0) {
-    yield* pruneLater;
-    yield* catchUpFully;
-    yield* fetchBranches(
-      remote,
-      absent.filter((branch) => branch === "main"),
-    );
-  }
-  return tips;
+  if (inDoubt) yield* fetchBranches(remote, absent);
+  yield* reconcile(holdings, remote, tips, masks);
+  if (inDoubt && absent.size > 0) yield* Effect.andThen(pruneLater, catchUpFully);
+  yield* fetchBranches(
+    remote,
+    [...absent].filter(([branch]) => branch === "main"),
+  );
+  return { tips, holdings };
 });
 
 const planMain = Effect.fnUntraced(function* (
@@ -86,7 +84,8 @@ const planFor = Effect.fnUntraced(function* (
   let exposed = new Map<string, number>();
   for (;;) {
     const masks = yield* catchUpFully;
-    const [holdings, today] = [yield* readHoldings, yield* maskingAt(masks)];
+    const holdings = yield* currentHoldings;
+    const today = yield* maskingAt(masks);
     const { branches, stretches, inherited, withheld } = yield* findOutgoing(holdings, ends, remoteTips, exposed);
     const inspected = yield* Effect.forEach(stretches, (stretch) => inspect(stretch, today));
     const found = inspected.flatMap(({ session, exposesAt }) =>
@@ -119,15 +118,16 @@ export const planPush = Effect.fnUntraced(function* (remote: Remote, chosen?: Re
   if (kept) {
     return yield* new Precondition({ message: `${kept.name} is private.`, fix: `agit private ${kept.name} --undo` });
   }
-  const store = yield* EventStore;
+  const named = chosen && new Set(chosen.map(({ stream }) => stream));
   const plan = Effect.gen(function* () {
     yield* syncMainLocked;
-    const tips = yield* survey(remote);
-    const all = Effect.map(readHoldings, ({ byStream }) => Array.from(byStream.values(), ({ session }) => session));
-    const streams = new Set((chosen ?? (yield* Effect.filter(yield* all, isOffered))).map(({ stream }) => stream));
-    const ends = yield* Effect.forEach(streams, (stream) =>
-      Effect.map(store.version(stream), (version) => ({ stream, version })),
-    );
+    const { tips, holdings } = yield* survey(remote);
+    const ends: Array<Location> = [];
+    for (const { session, length, commits } of holdings.byStream.values()) {
+      if (commits.length === length && commits.at(-1) === tips.get(session.name)) continue;
+      const goes = named ? named.has(session.stream) : yield* isOffered(session);
+      if (goes) ends.push({ stream: session.stream, version: length });
+    }
     return yield* planFor(remote, tips, ends);
   });
   return yield* (yield* Repository).locked(plan);
@@ -142,11 +142,10 @@ export interface Pushed {
 /** The plan as it stands now: a person may have taken a while to agree to it. It never grows. */
 const refreshed = Effect.fnUntraced(function* (plan: PushPlan): Step<PushPlan> {
   const masks = yield* catchUpFully;
-  const { byStream } = yield* readHoldings;
-  const unchanged = [...plan.leaving, ...plan.branches].every(
-    ({ session }) => byStream.get(session.stream)?.session.version === session.version,
+  const changed = yield* Effect.filter([...plan.leaving, ...plan.branches], ({ session }) =>
+    Effect.map(readSession(session.stream), (now) => now?.version !== session.version),
   );
-  if (unchanged && masks === plan.masks) return plan;
+  if (changed.length === 0 && masks === plan.masks) return plan;
   const next = yield* planFor(
     plan.remote,
     plan.remoteTips,
@@ -169,7 +168,7 @@ const send = Effect.fnUntraced(function* (approved: PushPlan): Step<Pushed> {
     Effect.tapError(() => Effect.ignore(survey(remote))),
   );
   for (const branch of rejections.keys()) tips.delete(branch);
-  yield* reconcile(remote, new Map([...remoteTips, ...tips]), masks);
+  yield* reconcile(yield* currentHoldings, remote, new Map([...remoteTips, ...tips]), masks);
   const rejected = Array.from(rejections, ([branch, detail]): Withheld =>
     /^\[rejected\] \((?:fetch first|non-fast-forward)/.test(detail)
       ? { branch, reason: "diverged" }

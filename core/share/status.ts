@@ -1,11 +1,11 @@
 import * as Effect from "effect/Effect";
 import * as Schema from "effect/Schema";
 import type { StoreError } from "../errors.ts";
-import { Cache } from "../log/cache.ts";
-import { parseAs } from "../log/codec.ts";
+import type { Cache } from "../log/cache.ts";
 import { EventStore } from "../log/event-store.ts";
-import { readSession, type Session, sessionStreams } from "../sessions/session.ts";
+import { readSession, type Session } from "../sessions/session.ts";
 import { readEntries } from "../sessions/stored-entry.ts";
+import { perSession } from "./per-session.ts";
 import { publishedCount } from "./publication.ts";
 import { defaultRemote, listRemotes, type Remote, shown } from "./remotes.ts";
 
@@ -24,9 +24,6 @@ const isUnpushed = Effect.fnUntraced(function* (stream: string): Effect.fn.Retur
   return yield* isOffered(session);
 });
 
-const cacheName = "unpushed";
-const isCached = Schema.is(Schema.Struct({ position: Schema.String, streams: Schema.Array(Schema.String) }));
-
 export interface SharingStatus {
   readonly remote: Remote;
   /** How many sessions have entries that no remote holds. */
@@ -39,16 +36,11 @@ export const sharingStatus: Effect.Effect<SharingStatus | undefined, StoreError,
     const remotes = yield* listRemotes;
     const remote = defaultRemote(remotes) ?? remotes[0];
     if (!remote) return undefined;
-    const cache = yield* Cache;
-    const cached = parseAs(isCached, yield* cache.read(cacheName));
-    const { streams, position, complete } = yield* (yield* EventStore).changes(cached?.position);
-    const unpushed = new Set(complete ? [] : cached?.streams);
-    for (const stream of sessionStreams(streams)) {
-      if (yield* isUnpushed(stream)) unpushed.add(stream);
-      else unpushed.delete(stream);
-    }
-    if (position !== cached?.position)
-      yield* cache.write(cacheName, JSON.stringify({ position, streams: [...unpushed] }));
+    const unpushed = yield* perSession({
+      cacheName: "unpushed",
+      schema: Schema.Boolean,
+      read: (stream) => Effect.map(isUnpushed(stream), (is) => is || undefined),
+    });
     return { remote: shown(remote), unpushed: unpushed.size };
   },
 );

@@ -15,7 +15,7 @@ export class Transport extends Context.Service<
     /** The commits with no parent under the remote's `main`. It leaves nothing on this machine. */
     rootsOfMain(url: string): Remotely<ReadonlyArray<string>>;
     /** Brings the branches' objects. No ref changes, so what the log does not take is pruned in time. */
-    fetch(url: string, repository: string, branches: ReadonlyArray<string>): Remotely<void>;
+    fetch(url: string, repository: string, tips: Tips): Remotely<void>;
     /** Never forces. Returns why the remote refused each branch that it did. */
     push(url: string, repository: string, tips: Tips): Remotely<ReadonlyMap<string, string>>;
   }

@@ -4,6 +4,7 @@ import type { GitError } from "../errors.ts";
 import { mebibyte } from "../log/bytes.ts";
 import { chunkPath, commitOf, largestBlob, pathOf } from "../projection/commit.ts";
 import { rootCommit } from "../projection/repository.ts";
+import type { Location } from "../sessions/stored-entry.ts";
 import { linkedIds } from "./decode.ts";
 import { findAncestors, flawIn, type Graph, type Node } from "./graph.ts";
 import type { ObjectInfo, ObjectStore } from "./objects.ts";
@@ -22,6 +23,18 @@ export interface Verified extends Node {
   /** The commit of each entry that it links to. */
   readonly references: ReadonlyMap<string, string>;
 }
+
+/** Where the log keeps each entry of another line that this one names, given the place of each commit. */
+export const linksOf = (
+  { entry, parents, references }: Verified,
+  places: ReadonlyMap<string, Location>,
+): Record<string, Location> | undefined => {
+  const links = linkedIds(entry).flatMap((id) => {
+    const place = places.get(parents[entry.parents.lastIndexOf(id)] ?? references.get(id) ?? "");
+    return place ? [[id, place] as const] : [];
+  });
+  return links.length > 0 ? Object.fromEntries(links) : undefined;
+};
 
 const findBlobs = Effect.fnUntraced(function* (
   objects: ObjectStore,

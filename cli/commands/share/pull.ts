@@ -8,6 +8,7 @@ import { chooseRemote, noRemote } from "../../../core/share/remotes.ts";
 import { defineCommand } from "../../shell/command.ts";
 import { optionalArgument, optionalFlag } from "../../shell/params.ts";
 import { Output } from "../../terminal/output.ts";
+import { recordGainsOrWarn } from "./record-gains.ts";
 import { reportPull } from "./report-pull.ts";
 
 export const command = defineCommand({
@@ -31,9 +32,10 @@ export const command = defineCommand({
     const agent = other ?? (yield* findProjectAgent);
     if (agent === undefined) return yield* noRemote();
     const remote = yield* inAgent(agent, chooseRemote(name));
+    yield* recordGainsOrWarn(agent);
     const pulled = yield* inAgent(
       agent,
-      pull(remote, (done, total) => output.progress({ label: "Pulling", done, total })),
+      pull(remote, { onProgress: (done, total) => output.progress({ label: "Pulling", done, total }) }),
     );
     yield* reportPull(pulled, remote, { json: { agent } });
   }, Effect.provide(layerSharing)),

@@ -17,6 +17,7 @@ import { Output } from "../../terminal/output.ts";
 import { confirm } from "../../terminal/prompt.ts";
 import { render } from "../../terminal/text.ts";
 import { planCode } from "./push-code.ts";
+import { recordGainsOrWarn } from "./record-gains.ts";
 import { wholeSession } from "./whole-session.ts";
 
 const forCode = "agit pushes context. For code, use `git push`.";
@@ -47,6 +48,7 @@ const planFor = Effect.fnUntraced(function* (words: ReadonlyArray<string>, withC
   }
   const sessions = named.length > 0 ? yield* Effect.forEach(refs, wholeSession) : undefined;
   const remote = yield* inAgent(agent, chooseRemote(name));
+  yield* recordGainsOrWarn(agent, sessions);
   // The code comes first, since a secret that is found there may be in the turns too.
   const code = withCode ? yield* inAgent(agent, planCode(remote, sessions)) : undefined;
   return { agent, chose: sessions !== undefined, code, plan: yield* inAgent(agent, planPush(remote, sessions)) };
