@@ -16,9 +16,12 @@ export const layerToolkit: Layer.Layer<Digest | Secrets | Runtime> = Layer.merge
   layerRuntime,
 );
 
-/** The same with this machine's agents, as seen from the process's folder and environment. */
+export const layerWhereabouts = (folder: string): Layer.Layer<Whereabouts> =>
+  Layer.succeed(Whereabouts, { folder, variable: (name) => process.env[name] });
+
+/** The toolkit with this machine's agents, as seen from the process's folder and environment. */
 export const layerMachine: Layer.Layer<Digest | Secrets | Runtime | Home | Whereabouts> = Layer.mergeAll(
   layerToolkit,
   Layer.suspend(() => layerHome(agitHome())),
-  Layer.sync(Whereabouts, () => ({ folder: process.cwd(), variable: (name) => process.env[name] })),
+  Layer.suspend(() => layerWhereabouts(process.cwd())),
 );

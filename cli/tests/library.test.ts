@@ -1,6 +1,7 @@
 import { execFileSync } from "node:child_process";
-import { mkdirSync, readFileSync, symlinkSync } from "node:fs";
+import { existsSync, mkdirSync, readFileSync, symlinkSync } from "node:fs";
 import { join } from "node:path";
+import { transformSync } from "esbuild";
 import { expect, test } from "vitest";
 import { World } from "./harness.ts";
 
@@ -13,10 +14,14 @@ const examples = [...page.matchAll(/```ts\n(.*?)```.*?```text\n(.*?)```/gs)].map
 
 const app = (env = {}) => {
   const world = new World({ env });
+  world.commit("Begin");
   mkdirSync(join(world.project, "node_modules"));
   symlinkSync(root, join(world.project, "node_modules", "agit-vcs"));
   symlinkSync(join(root, "node_modules", "effect"), join(world.project, "node_modules", "effect"));
-  const run = (code) => execFileSync(process.execPath, [world.write("app.mjs", code)], { env: world.env }).toString();
+  const run = (code) => {
+    const file = world.write("app.mjs", transformSync(code, { loader: "ts" }).code);
+    return execFileSync(process.execPath, [file], { cwd: world.project, env: world.env }).toString();
+  };
   return { world, run };
 };
 
@@ -42,4 +47,22 @@ test.each(["fs", "level"])("the command line and git see what a program recorded
     { kind: "result" },
     { kind: "reply", ref: "support#1.4" },
   ]);
+});
+
+test("an agent in another home leaves nothing under AGIT_HOME, and a folder that is not there gets no agent", () => {
+  const { world, run } = app();
+  const printed = run(`
+    import { checkAgent, layerAgent, layerProject, readStats, recordTurn, redact, search } from "agit-vcs";
+    import { Effect } from "effect";
+    const program = Effect.gen(function* () {
+      yield* recordTurn("work", [{ kind: "prompt", text: "Hello there" }]);
+      yield* redact("there");
+      yield* Effect.ignore(search({ query: "hello" }));
+      console.log((yield* readStats(["acme/shop"])).days.length, (yield* checkAgent).findings);
+    });
+    await Effect.runPromise(Effect.provide(program, layerAgent("acme/shop", { home: "elsewhere" })));
+    console.log((await Effect.runPromise(Effect.flip(Effect.provide(Effect.void, layerProject("nowhere")))))._tag);
+  `);
+  expect(printed).toBe("1 []\nInvalidInput\n");
+  expect(existsSync(world.agitHome)).toBe(false);
 });
