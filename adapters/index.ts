@@ -24,7 +24,7 @@ export {
   resolveConflict,
   setSummary,
 } from "../core/merge/transaction.ts";
-export { projectAll as updateGit } from "../core/projection/project.ts";
+export { type Progress, projectAll as updateGit } from "../core/projection/project.ts";
 export { type CommitOptions, commitReasoning, type Committed } from "../core/reasoning/commit.ts";
 export type { Thought } from "../core/reasoning/reasoning-commit.ts";
 export { type NewThought, type Recorded as RecordedThought, recordThought } from "../core/reasoning/thoughts.ts";
@@ -65,6 +65,21 @@ export type { TextIndex } from "../core/search/text-index.ts";
 export type { Objects } from "../core/share/objects.ts";
 export type { Transport } from "../core/share/transport.ts";
 export type { StatsIndex } from "../core/stats/stats.ts";
+
+// So are the unions of services in the use cases' signatures.
+export type { AgentServices } from "../core/agents/home.ts";
+export type { Checking } from "../core/doctor/check-git.ts";
+export type { Erasing } from "../core/erase/forget.ts";
+export type { Questioning } from "../core/links/question.ts";
+export type { Projecting } from "../core/projection/write.ts";
+export type { Reasoner } from "../core/reasoning/thoughts.ts";
+export type { Recording } from "../core/record/watchlist.ts";
+export type { Resolving } from "../core/refs/current.ts";
+export type { Searching } from "../core/search/search.ts";
+export type { Writing } from "../core/sessions/append.ts";
+export type { Reading } from "../core/sessions/records.ts";
+export type { Settling } from "../core/settle/booking.ts";
+export type { Sharing } from "../core/share/contact.ts";
 
 // Layers
 export {
