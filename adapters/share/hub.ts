@@ -1,4 +1,4 @@
-import { chmodSync, existsSync, mkdirSync, writeFileSync } from "node:fs";
+import { chmodSync, existsSync, mkdirSync, statSync, writeFileSync } from "node:fs";
 import { delimiter, join, resolve } from "node:path";
 import * as Effect from "effect/Effect";
 import type * as Scope from "effect/Scope";
@@ -42,6 +42,7 @@ export const initHub = Effect.fnUntraced(function* (
   const hook = join(cwd, "hooks", "pre-receive");
   const refuse = (problem: string): Precondition =>
     new Precondition({ message: `${cwd} ${problem}, and was left as it is.`, fix: "Choose a new or empty folder." });
+  if (existsSync(cwd) && !statSync(cwd).isDirectory()) return yield* refuse("is not a folder");
   if ((yield* onDisk(() => listIfThere(cwd))).length > 0) {
     const isBare =
       ["HEAD", "objects", "refs"].every((name) => existsSync(join(cwd, name))) && !existsSync(join(cwd, "index"));

@@ -48,6 +48,9 @@ export const reportText = (
     }),
   ]);
 
+export const uncheckedText = (agent: string, finding: Finding): Text =>
+  lines([[cyan(agent), ": ", red("could not be checked")], findingText(finding)]);
+
 const lossOf = (stream: string): string => {
   if (stream.startsWith("session/")) return "`agit import` records them again, if the client still has its transcript.";
   if (stream.startsWith("about/")) return "It may have lost its latest client's session, or its mark as private.";

@@ -37,6 +37,14 @@ export const planText = ({ remote, leaving, main }: PushPlan, width: number): Te
   return lines([["To ", bold(remote.name), dim(` (${shown(remote).url})`)], ...rows.map((row) => ["  ", row])]);
 };
 
+/** What a push must ask about, or nothing. */
+export const unseenText = ({ leaving }: PushPlan, snapshots: number): string => {
+  const sessions = leaving.filter(({ isNew }) => isNew).length;
+  return [sessions > 0 && count(sessions, "session"), snapshots > 0 && count(snapshots, "code snapshot")]
+    .filter(Boolean)
+    .join(" and ");
+};
+
 export const withheldText = ({ branch, reason, detail = "" }: Withheld, remote: string): Text => {
   const own = detail === branch;
   const pullFirst = `${remote} has moved on there. Run \`agit pull\` first.`;

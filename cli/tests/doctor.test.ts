@@ -121,6 +121,16 @@ describe.concurrent("doctor", () => {
     expect(agentGit(world, "rev-parse", "exp")).toBe(tip);
   });
 
+  test("checks the other agents when one cannot be opened", async () => {
+    const { world } = await recorded();
+    world.write(join(world.agitHome, "logs", "aaron", "broken", "agent.json"), "{");
+    const { code, stdout } = await world.run(["doctor", "--all"]);
+    expect([code, stdout]).toEqual([
+      1,
+      expect.stringMatching(/git matches the log[^]*aaron\/broken: could not be checked/),
+    ]);
+  });
+
   test("sets aside a commit made by hand on a session, and a turn on main", async () => {
     const { world, tip } = await recorded();
     agentGit(world, "switch", "--quiet", "exp");

@@ -18,7 +18,7 @@ import { entryIn } from "../share/decode.ts";
 import { commitOfPlace, type Holding, type Holdings, readHoldings } from "../share/holdings.ts";
 import { type Objects, ownObjects } from "../share/objects.ts";
 import { orNothing } from "./check-log.ts";
-import { describeEntry, type Finding, repairCommand } from "./finding.ts";
+import { describeEntry, type Finding, inGit, repairCommand } from "./finding.ts";
 
 export type Checking = Projecting | RepositoryKeeper | Objects;
 type Step<A> = Effect.fn.Return<A, AgitError, Checking>;
@@ -56,15 +56,7 @@ const gitFault = Effect.fnUntraced(function* (
 ): Step<Finding> {
   const { stream, name } = session;
   const { entry } = yield* entryAt({ stream, version });
-  return {
-    invariant: "git",
-    where: describeEntry(name, entry, version),
-    problem,
-    mend: repairCommand,
-    entry: entry.id,
-    stream,
-    version,
-  };
+  return { ...inGit(describeEntry(name, entry, version), problem), entry: entry.id, stream, version };
 });
 
 /** Compares each commit's message, parents and files with what its entry projects to. It inflates no blob. */
@@ -79,7 +71,11 @@ const compareCommits = Effect.fnUntraced(function* (holdings: Holdings): Step<Ar
       faults.set(each.holding, [each, `its commit ${each.commit.slice(0, 10)} ${problem}`]);
   };
   const kinds = yield* objects.describe(projected.map(({ commit }) => commit));
-  const present = projected.filter((each, index) => kinds[index]?.type === "commit" || void report(each, "is missing"));
+  const present: Array<Projected> = [];
+  for (const [index, each] of projected.entries()) {
+    if (kinds[index]?.type === "commit") present.push(each);
+    else report(each, "is missing");
+  }
   const files: Array<{ readonly of: Projected; readonly name: string; readonly blob: string }> = [];
   let entries: ReadonlyArray<StoredEntry> = [];
 
@@ -172,21 +168,9 @@ export const checkGit: Effect.Effect<Array<Finding>, AgitError, Checking> = Effe
   }
   findings.push(...(yield* compareCommits(holdings)));
   for (const branch of (yield* strayBranches(holdings)).keys()) {
-    findings.push({
-      invariant: "git",
-      where: branch,
-      problem: "git has this session, and the log does not",
-      mend: repairCommand,
-    });
+    findings.push(inGit(branch, "git has this session, and the log does not"));
   }
   if (findings.length > 0 || Result.isSuccess(caughtUp)) return findings;
-  const { message, fix = repairCommand } = caughtUp.failure;
-  return [
-    {
-      invariant: "git",
-      where: (yield* Repository).path,
-      problem: `it cannot catch up with the log: ${message}`,
-      mend: fix,
-    },
-  ];
+  const { message, fix } = caughtUp.failure;
+  return [inGit((yield* Repository).path, `it cannot catch up with the log: ${message}`, fix)];
 });

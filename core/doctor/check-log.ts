@@ -11,7 +11,7 @@ import type { Entry } from "../sessions/entry.ts";
 import { aboutStream, readSession, type Session, sessionStreams } from "../sessions/session.ts";
 import { type Location, readEntries, type StoredEntry } from "../sessions/stored-entry.ts";
 import { hashesIn, lostFiles } from "../snapshots/losses.ts";
-import { describeEntry, type Finding, repairCommand } from "./finding.ts";
+import { describeEntry, type Finding, repairCommand, unreadableStore } from "./finding.ts";
 import { checkLine } from "./invariants.ts";
 
 type Step<A> = Effect.fn.Return<A, StoreError, EventStore | Digest>;
@@ -57,22 +57,18 @@ const lossIn = Effect.fnUntraced(function* (stream: string, problem: string, ver
 });
 
 /** The store's own proof, and for a session's stream its entries. */
-const checkStream = Effect.fnUntraced(function* (
-  stream: string,
-): Step<Result.Result<Array<StoredEntry>, Array<Finding>>> {
-  const store = yield* EventStore;
-  const outcome = yield* Effect.result(
-    Effect.gen(function* () {
-      const damage = yield* store.verify(stream);
-      if (damage.length > 0) {
-        return Result.fail(yield* Effect.forEach(damage, ({ problem, version }) => lossIn(stream, problem, version)));
-      }
-      yield* decode(stream);
-      return Result.succeed(stream.startsWith("session/") ? yield* readEntries(stream) : []);
-    }),
-  );
-  return Result.isSuccess(outcome) ? outcome.success : Result.fail([yield* lossIn(stream, outcome.failure.message)]);
-});
+const checkStream = Effect.fnUntraced(
+  function* (stream: string): Step<Result.Result<Array<StoredEntry>, Array<Finding>>> {
+    const damage = yield* (yield* EventStore).verify(stream);
+    if (damage.length > 0) {
+      return Result.fail(yield* Effect.forEach(damage, ({ problem, version }) => lossIn(stream, problem, version)));
+    }
+    yield* decode(stream);
+    return Result.succeed(stream.startsWith("session/") ? yield* readEntries(stream) : []);
+  },
+  (check, stream) =>
+    Effect.catch(check, ({ message }) => Effect.map(lossIn(stream, message), (loss) => Result.fail([loss]))),
+);
 
 interface Held {
   readonly session: Session;
@@ -85,7 +81,8 @@ const inheritedBy = (all: ReadonlyMap<string, Held>, { base, stream }: Session):
   const seen = new Set([stream]);
   for (let at = base; at;) {
     const held = all.get(at.stream);
-    if (!held || held.entries.length < at.version || seen.size === seen.add(at.stream).size) return undefined;
+    if (!held || held.entries.length < at.version || seen.has(at.stream)) return undefined;
+    seen.add(at.stream);
     line = held.entries
       .slice(0, at.version)
       .map(({ entry }) => entry)
@@ -175,27 +172,13 @@ const checkOnce: Effect.Effect<LogReport, StoreError, EventStore | Digest> = Eff
   return { sessions: held.length, entries: stored.length, bytes, findings };
 });
 
-const unreadable = ({ message, fix }: StoreError): LogReport => ({
-  sessions: 0,
-  entries: 0,
-  bytes: 0,
-  findings: [
-    {
-      invariant: "append-only",
-      where: "the store",
-      problem: message,
-      mend: fix ?? repairCommand,
-      loss: fix === undefined,
-    },
-  ],
-});
-
 /** Checks the log alone, on any store: its hash chains and bodies, and the three invariants of every session's VIEW. */
 export const checkLog: Effect.Effect<LogReport, StoreError, EventStore | Digest> = Effect.gen(function* () {
   const store = yield* EventStore;
   for (let retries = 2; ; retries--) {
     const listed = yield* Effect.result(store.changes());
-    if (Result.isFailure(listed)) return unreadable(listed.failure);
+    if (Result.isFailure(listed))
+      return { sessions: 0, entries: 0, bytes: 0, findings: [unreadableStore(listed.failure)] };
     const { position } = listed.success;
     const report = yield* checkOnce;
     // Streams are read one by one, so a writer at work can make one seem to point past another's end.

@@ -4,7 +4,7 @@ import { keptRepository } from "../projection/keeper.ts";
 import { Repository } from "../projection/repository.ts";
 import { type Checking, checkGit, lossesSeenByGit } from "./check-git.ts";
 import { checkLog, type LogReport } from "./check-log.ts";
-import { type Finding, repairCommand } from "./finding.ts";
+import { type Finding, inGit } from "./finding.ts";
 
 export interface Report extends LogReport {
   /** Git was compared with the log, which takes a sound log and undamaged objects. */
@@ -21,14 +21,7 @@ export const checkLocked: Effect.Effect<Report, AgitError, Checking> = Effect.ge
     ...log.findings,
     ...(yield* lossesSeenByGit).filter(({ stream }) => !reported.has(stream)),
   ];
-  if (damage !== undefined) {
-    findings.push({
-      invariant: "git",
-      where: (yield* Repository).path,
-      problem: `it is damaged: ${damage}`,
-      mend: repairCommand,
-    });
-  }
+  if (damage !== undefined) findings.push(inGit((yield* Repository).path, `it is damaged: ${damage}`));
   const compared = findings.length === 0;
   return { ...log, findings: compared ? yield* checkGit : findings, compared, gitDamaged: damage !== undefined };
 });

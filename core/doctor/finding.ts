@@ -1,3 +1,4 @@
+import type { AgitError } from "../errors.ts";
 import type { Entry } from "../sessions/entry.ts";
 import type { ViewInvariant } from "./invariants.ts";
 
@@ -21,6 +22,22 @@ export interface Finding {
 }
 
 export const repairCommand = "agit doctor --repair";
+
+export const inGit = (where: string, problem: string, mend: string = repairCommand): Finding => ({
+  invariant: "git",
+  where,
+  problem,
+  mend,
+});
+
+/** An error that names its own fix, such as a lock or a full disk, is no loss. */
+export const unreadableStore = ({ message, fix }: AgitError): Finding => ({
+  invariant: "append-only",
+  where: "the store",
+  problem: message,
+  mend: fix ?? repairCommand,
+  loss: fix === undefined,
+});
 
 /** A turn by its ref, and any other entry by the turn that it follows. */
 export const describeEntry = (session: string, entry: Entry | undefined, version: number): string => {

@@ -43,24 +43,22 @@ const readAhead = 8 * mebibyte;
 const blobReader = (
   objects: ObjectStore,
   blobs: ReadonlyArray<ObjectInfo>,
-): ((id: string) => Effect.Effect<Uint8Array | undefined>) => {
+): ((id: string) => Effect.Effect<Uint8Array | undefined, GitError>) => {
   const positions = new Map(blobs.map(({ id }, index) => [id, index] as const).toReversed());
-  const held = new Map<string, Uint8Array>();
+  let held = new Map<string, Uint8Array | undefined>();
+  const read = (ids: ReadonlyArray<string>): Effect.Effect<typeof held, GitError> =>
+    Effect.map(Stream.runCollect(objects.contents(ids)), (all) => new Map(ids.map((id, index) => [id, all[index]])));
   return Effect.fnUntraced(function* (id) {
-    if (held.has(id)) return held.get(id);
-    const ids: Array<string> = [];
-    for (let at = positions.get(id) ?? 0, size = 0, blob; size < readAhead && (blob = blobs[at]); at++) {
-      ids.push(blob.id);
-      size += blob.size;
+    if (!held.has(id)) {
+      const ids: Array<string> = [];
+      for (let at = positions.get(id) ?? 0, size = 0, blob; size < readAhead && (blob = blobs[at]); at++) {
+        ids.push(blob.id);
+        size += blob.size;
+      }
+      held = yield* Effect.orElseSucceed(read(ids), () => new Map(ids.map((each) => [each, undefined])));
     }
-    held.clear();
-    // What comes before a damaged blob is still good.
-    yield* Effect.ignore(
-      Stream.runForEach(Stream.zip(Stream.fromIterable(ids), objects.contents(ids)), ([each, bytes]) =>
-        Effect.sync(() => held.set(each, bytes)),
-      ),
-    );
-    return held.get(id);
+    // One damaged blob fails all that are read with it, and then each is read by itself.
+    return held.get(id) ?? (yield* read([id])).get(id);
   });
 };
 

@@ -162,7 +162,9 @@ const repairWith = Effect.fnUntraced(function* <R>(replaceLog: ReplaceLog<R>): S
       const findings = after.findings.filter(({ invariant }) => invariant !== "forgotten");
       // A store that is only locked or out of room is not damaged.
       if (findings.some(({ invariant, mend }) => invariant === "append-only" && mend !== repairCommand)) break;
-      if (findings.length === 0 || tried.size === tried.add(JSON.stringify(findings)).size) break;
+      const state = JSON.stringify(findings);
+      if (findings.length === 0 || tried.has(state)) break;
+      tried.add(state);
       const inLog = findings.filter(({ invariant }) => invariant !== "git" && invariant !== "main");
       const losses = inLog.filter(({ loss }) => loss);
       if (inLog.length > 0) mended.push(...(yield* mendLog(losses.length > 0 ? losses : inLog, replaceLog)));

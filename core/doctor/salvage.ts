@@ -43,9 +43,10 @@ const readEach = Effect.fnUntraced(function* <A, E, R>(
 ): Effect.fn.Return<Array<A | undefined>, never, R> {
   const found: Array<A | undefined> = [];
   let length = atLeast;
-  while (found.length < length + longestGap) {
-    if (found[found.push(yield* orNothing(read(found.length + 1))) - 1] !== undefined)
-      length = Math.max(length, found.length);
+  for (let version = 1; version <= length + longestGap; version++) {
+    const record = yield* orNothing(read(version));
+    found.push(record);
+    if (record !== undefined) length = Math.max(length, version);
   }
   return found.slice(0, length);
 });

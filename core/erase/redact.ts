@@ -24,18 +24,18 @@ type Step<A> = Effect.fn.Return<A, AgitError, Redacting>;
 const shortestValue = 3;
 const longestValue = 65_536;
 
+const refuse = (message: string): Effect.Effect<never, InvalidInput> => Effect.fail(new InvalidInput({ message }));
+
 /** One value a line, so each line of a key is hidden however the key is printed. A line such as `}` is none. */
 export const valuesIn = (text: string): Effect.Effect<Array<string>, InvalidInput> => {
   const given = text.split(/[\r\n]+/).map((line) => line.trim());
   const values = [...new Set(given.filter(({ length }) => length >= shortestValue))];
-  const problem = given.every((line) => line === "")
-    ? "No value was given."
-    : values.length === 0
-      ? `A value has at least ${shortestValue} characters: a shorter one is in every text.`
-      : text.length > longestValue
-        ? `That is more than ${longestValue} characters, and so no secret. Give the value alone.`
-        : undefined;
-  return problem === undefined ? Effect.succeed(values) : Effect.fail(new InvalidInput({ message: problem }));
+  if (given.every((line) => line === "")) return refuse("No value was given.");
+  if (values.length === 0)
+    return refuse(`A value has at least ${shortestValue} characters: a shorter one is in every text.`);
+  if (text.length > longestValue)
+    return refuse(`That is more than ${longestValue} characters, and so no secret. Give the value alone.`);
+  return Effect.succeed(values);
 };
 
 const allSessions: Effect.Effect<Array<Session>, AgitError, EventStore> = Effect.gen(function* () {

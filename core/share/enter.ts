@@ -141,26 +141,31 @@ export const enterChains = Effect.fnUntraced(function* (
   yield* advance;
   yield* Stream.runForEach(
     objects.contents(ordered.flatMap(({ node }) => node.parts.flat().map(({ id }) => id))),
-    (blob) => Effect.suspend(() => (blobs.push(blob), advance)),
+    (blob) =>
+      Effect.andThen(
+        Effect.sync(() => blobs.push(blob)),
+        advance,
+      ),
   );
 
-  const ledgers = yield* Effect.forEach(fillings, (filling) =>
-    Effect.map(open(filling), ({ name, stream }) => {
-      const { onto, nodes } = filling.chain;
-      const commits = [...(onto?.commits ?? []), ...nodes.map(({ commit }) => commit)];
-      const turns = nodes.filter(({ entry }) => entry.kind === "turn").length;
-      const gain = { name, stream, isNew: name !== onto?.session.name, entries: nodes.length, turns };
-      return { gain, commits };
-    }),
-  );
-  const moves = ledgers.flatMap(({ gain, commits }) =>
-    commits.slice(-1).map((tip) => [`refs/heads/${gain.name}`, tip] as const),
-  );
-  if (moves.length > 0) yield* (yield* keptRepository).moveRefs(new Map(moves));
-  for (const { gain, commits } of ledgers) {
-    const masks = (yield* readLedger(gain.stream))?.masks ?? 0;
-    yield* writeLedger(gain.stream, { branch: gain.name, masks, commits: commits.join("") });
+  const gains: Array<Gain> = [];
+  const commitsByStream = new Map<string, Array<string>>();
+  const moves = new Map<string, string>();
+  for (const filling of fillings) {
+    const { name, stream } = yield* open(filling);
+    const { onto, nodes } = filling.chain;
+    const turns = nodes.filter(({ entry }) => entry.kind === "turn").length;
+    gains.push({ name, stream, isNew: name !== onto?.session.name, entries: nodes.length, turns });
+    const commits = [...(onto?.commits ?? []), ...nodes.map(({ commit }) => commit)];
+    commitsByStream.set(stream, commits);
+    const tip = commits.at(-1);
+    if (tip) moves.set(`refs/heads/${name}`, tip);
+  }
+  if (moves.size > 0) yield* (yield* keptRepository).moveRefs(moves);
+  for (const { name, stream } of gains) {
+    const masks = (yield* readLedger(stream))?.masks ?? 0;
+    yield* writeLedger(stream, { branch: name, masks, commits: commitsByStream.get(stream)?.join("") ?? "" });
   }
   yield* writeStreams(displaced.map(({ stream }) => stream));
-  return { gains: ledgers.map(({ gain }) => gain), displaced };
+  return { gains, displaced };
 });

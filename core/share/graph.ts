@@ -71,7 +71,10 @@ export const readGraph = Effect.fnUntraced(function* (
   const place = (commit: string, text: string | undefined, gitParents: ReadonlyArray<string>): string | undefined => {
     if (text === undefined) return "is too large to check";
     if (gitParents.length === 0) return "begins a history that is no agent's";
-    if (!namesAnEntry(text) && gitParents.every((parent) => shared.has(parent))) return void shared.add(commit);
+    if (!namesAnEntry(text) && gitParents.every((parent) => shared.has(parent))) {
+      shared.add(commit);
+      return undefined;
+    }
     const read = entryIn(text);
     if (Result.isFailure(read)) return read.failure;
     const entry = read.success;

@@ -5,9 +5,9 @@ import { findProjectAgent, inAgent } from "../../../core/agents/agents.ts";
 import { InvalidInput, NotFound } from "../../../core/errors.ts";
 import { catchUpProject } from "../../../core/record/watchlist.ts";
 import { resolveRef } from "../../../core/refs/resolve.ts";
-import { planPush, push } from "../../../core/share/push.ts";
+import { planPush, push, type Pushed } from "../../../core/share/push.ts";
 import { chooseRemote, listRemotes, noRemote, shown } from "../../../core/share/remotes.ts";
-import { leavingJson, planText, withheldText } from "../../render/push.ts";
+import { leavingJson, planText, unseenText, withheldText } from "../../render/push.ts";
 import { defineCommand } from "../../shell/command.ts";
 import { QuietExit } from "../../shell/failure.ts";
 import { GlobalFlags } from "../../shell/global-flags.ts";
@@ -74,23 +74,15 @@ export const command = defineCommand({
     const [output, { dryRun }] = [yield* Output, yield* GlobalFlags];
     const { agent, chose, code, plan } = yield* planFor(words, withCode);
     const remote = shown(plan.remote);
-    const unseen = plan.leaving.filter(({ isNew }) => isNew).length;
-    if (plan.leaving.length > 0 || plan.main) yield* output.note(planText(plan, output.columns));
+    if (plan.leaving.length > 0 || plan.main?.commits) yield* output.note(planText(plan, output.columns));
     if (code) yield* output.note(code.text);
-    const news = [
-      ...(unseen > 0 ? [count(unseen, "session")] : []),
-      ...(code?.json.snapshots ? [count(code.json.snapshots, "code snapshot")] : []),
-    ];
-    if (
-      !dryRun &&
-      news.length > 0 &&
-      !(yield* confirm(`Push ${news.join(" and ")} that ${remote.name} has not seen?`))
-    ) {
+    const unseen = unseenText(plan, code?.json.snapshots ?? 0);
+    if (!dryRun && unseen && !(yield* confirm(`Push ${unseen} that ${remote.name} has not seen?`))) {
       yield* output.note("Nothing was pushed. `agit push REF` chooses, and `agit private REF` keeps one at home.");
       return yield* new QuietExit({ code: 1 });
     }
-    const { tips, withheld: stayed } = dryRun
-      ? { tips: new Map<string, string>(), withheld: plan.withheld }
+    const { tips, withheld: stayed }: Pushed = dryRun
+      ? { tips: new Map(), withheld: plan.withheld }
       : yield* inAgent(agent, push(plan));
     const sent = code && !dryRun ? yield* inAgent(agent, code.send(stayed)) : 0;
     const withheld = stayed.filter(({ reason }) => chose || reason !== "behind");
@@ -101,23 +93,13 @@ export const command = defineCommand({
       code: failed.some(({ reason }) => reason === "rejected") ? 1 : 4,
       message: render(withheldText(failed[0], remote.name), false),
     };
+    const leaving = plan.leaving.map(leavingJson);
+    const idle =
+      dryRun || withheld.length > 0 ? "Nothing was pushed" : `There is no new context to push to ${remote.name}`;
     yield* output.result(
-      {
-        agent,
-        remote,
-        dryRun,
-        leaving: plan.leaving.map(leavingJson),
-        pushed,
-        withheld,
-        code: code && { ...code.json, sent },
-        error,
-      },
+      { agent, remote, dryRun, leaving, pushed, withheld, code: code && { ...code.json, sent }, error },
       [
-        pushed.length > 0
-          ? `Pushed ${count(pushed.length, "branch", "branches")} of context to ${remote.name}`
-          : dryRun || withheld.length > 0
-            ? "Nothing was pushed"
-            : `There is no new context to push to ${remote.name}`,
+        pushed.length > 0 ? `Pushed ${count(pushed.length, "branch", "branches")} of context to ${remote.name}` : idle,
         sent > 0 ? `\nPushed ${count(sent, "code snapshot")} to ${remote.name}` : "",
       ],
     );

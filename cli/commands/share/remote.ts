@@ -1,6 +1,7 @@
 import * as Effect from "effect/Effect";
 import { layerTransport } from "../../../adapters/share/transport.ts";
 import { findProjectAgent, inAgent, inProjectAgent } from "../../../core/agents/agents.ts";
+import { agentOf } from "../../../core/refs/resolve.ts";
 import { addRemote, listRemotes, removeRemote, shown } from "../../../core/share/remotes.ts";
 import { defineCommand } from "../../shell/command.ts";
 import { argument } from "../../shell/params.ts";
@@ -25,7 +26,7 @@ const remove = defineCommand({
   params: { name: argument("name", "The remote") },
   examples: [["agit remote remove origin", "Forget where origin is"]],
   run: Effect.fnUntraced(function* ({ name }) {
-    yield* inProjectAgent(removeRemote(name));
+    yield* inAgent(yield* agentOf({}), removeRemote(name));
     yield* (yield* Output).result({ removed: name }, ["Removed ", bold(name)]);
   }),
 });
