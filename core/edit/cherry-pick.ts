@@ -10,11 +10,14 @@ import type { Resolved } from "../refs/resolve.ts";
 import { appendEntries, placeAfter, type Writing } from "../sessions/append.ts";
 import { entryOfEvent } from "../sessions/entry.ts";
 import { endOf, entriesOf, isOnLine, type Line, lineOf } from "../sessions/line.ts";
-import type { Location } from "../sessions/stored-entry.ts";
+import { type Location, type StoredEntry, tags } from "../sessions/stored-entry.ts";
 import { planView } from "../view/fold.ts";
 import { checkOperands, listed, mergeAt, nameOf, openingsOf } from "./operands.ts";
-import { pickableAmong, type PickableTurn, pickableTurns } from "./pickable.ts";
+import { pickableAmong, type PickableTurn } from "./pickable.ts";
 import { resolveAllSettled, type SettledRef } from "./prepare.ts";
+import { entriesSince } from "./since.ts";
+
+type Step<A> = Effect.fn.Return<A, AgitError, Writing>;
 
 export interface CherryPicked {
   /** The turns that were added at the end of the VIEW. */
@@ -34,14 +37,36 @@ const furtherParents = (line: Line, links: Readonly<Record<string, Location>>): 
   return [...new Map(inOrder.map(([id, { stream }]) => [stream, id])).values()];
 };
 
+/** The first of a line's turns that bears on these, which it may have recorded itself or picked. */
+const firstConcerned = Effect.fnUntraced(function* (line: Line, openings: ReadonlyArray<StoredEntry>): Step<number> {
+  const ids = new Set(openings.map(({ entry }) => entry.id));
+  const edits = yield* entriesOf(line, { tag: tags.editsView });
+  const picking = edits.filter(({ entry }) => "picks" in entry && entry.picks.some(({ turn }) => ids.has(turn)));
+  return [...openings, ...picking].reduce((first, { entry }) => Math.min(first, entry.turns), Infinity);
+});
+
+const turnsNamed = (ref: Resolved, target: Resolved): Effect.Effect<Array<StoredEntry>, AgitError, Writing> =>
+  ref.event === undefined
+    ? openingsOf(ref)
+    : Effect.fail(
+        new InvalidInput({
+          message: `A cherry-pick takes whole turns, and ${nameOf(ref)} is one event.`,
+          fix: `agit cherry-pick ${nameOf({ ...ref, event: undefined })} --into ${target.branch}`,
+        }),
+      );
+
 /** Appends one entry that adds turns to a session's VIEW, and undoes the reverts of those that it has. */
 export const cherryPickInto = Effect.fnUntraced(function* (
   target: Resolved,
   refs: ReadonlyArray<Resolved>,
-): Effect.fn.Return<CherryPicked, AgitError, Writing> {
+): Step<CherryPicked> {
   yield* checkOperands(target, refs);
   const line = yield* lineOf(target.session);
-  const entries = yield* entriesOf(line);
+  const named = yield* Effect.forEach(refs, (ref) =>
+    ref.path === undefined ? turnsNamed(ref, target) : Effect.map(mergeAt({ ...ref, line }), (merge) => [merge]),
+  );
+  const from = yield* firstConcerned(line, named.flat());
+  const entries = yield* entriesSince(line, from);
   const held = pickableAmong(entries);
   const trimmed = new Set(Array.from(planView(entries).revertedEvents, entryOfEvent));
   const offers = new Map([[target.session.stream, held]]);
@@ -49,22 +74,16 @@ export const cherryPickInto = Effect.fnUntraced(function* (
   const picks = new Map<string, PickableTurn & { readonly name: string }>();
   const restores = new Map<string, string>();
   const [unchanged, stillOut] = [new Set<string>(), new Set<string>()];
-  for (const ref of refs) {
-    if (ref.path !== undefined) {
-      const { entry } = yield* mergeAt({ ...ref, line });
-      if (trimmed.has(entry.id)) restores.set(entry.id, nameOf(ref));
-      else unchanged.add(nameOf(ref));
-      continue;
-    }
-    if (ref.event !== undefined) {
-      return yield* new InvalidInput({
-        message: `A cherry-pick takes whole turns, and ${nameOf(ref)} is one event.`,
-        fix: `agit cherry-pick ${nameOf({ ...ref, event: undefined })} --into ${target.branch}`,
-      });
-    }
-    const offered = offers.get(ref.session.stream) ?? (yield* Effect.flatMap(lineOf(ref.session), pickableTurns));
-    offers.set(ref.session.stream, offered);
-    for (const { entry } of yield* openingsOf(ref)) {
+  for (const [index, ref] of refs.entries()) {
+    for (const { entry } of named[index] ?? []) {
+      if (entry.kind === "merge") {
+        if (trimmed.has(entry.id)) restores.set(entry.id, nameOf(ref));
+        else unchanged.add(nameOf(ref));
+        continue;
+      }
+      const offered =
+        offers.get(ref.session.stream) ?? pickableAmong(yield* entriesSince(yield* lineOf(ref.session), from));
+      offers.set(ref.session.stream, offered);
       const name = nameOf({ ...ref, turn: entry.turns, until: undefined });
       const [own, offer] = [held.get(entry.id), offered.get(entry.id)];
       if (!offer) return yield* new NotFound({ message: `${name} holds no events to pick.` });

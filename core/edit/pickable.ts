@@ -1,8 +1,4 @@
-import * as Effect from "effect/Effect";
-import type { StoreError } from "../errors.ts";
-import type { EventStore } from "../log/event-store.ts";
 import { entryOfEvent, type Picked } from "../sessions/entry.ts";
-import { entriesOf, type Line } from "../sessions/line.ts";
 import { type Location, locationOf, type StoredEntry } from "../sessions/stored-entry.ts";
 import { planView, type Slice, type ViewItem } from "../view/fold.ts";
 
@@ -66,7 +62,3 @@ export const pickableAmong = (entries: ReadonlyArray<StoredEntry>): Map<string, 
   }
   return pickable;
 };
-
-/** The turns that can be picked from a line. It reads the line's headers, and no body. */
-export const pickableTurns = (line: Line): Effect.Effect<Map<string, PickableTurn>, StoreError, EventStore> =>
-  Effect.map(entriesOf(line), pickableAmong);
