@@ -165,6 +165,14 @@ describe("files add and apply", () => {
     for (const path of ["AGENTS.md", "skills"]) expect((await world.run(["files", "add", path])).code).toBe(2);
   });
 
+  test("add follows a link only to another shared file", async () => {
+    const world = new World();
+    symlinkSync(world.write(".env", "HOST=db\n"), join(world.project, "GEMINI.md"));
+    symlinkSync(world.write("AGENTS.md", "Be brief.\n"), join(world.project, "CLAUDE.md"));
+    await expect(world.ok(["files", "add", "GEMINI.md"])).rejects.toThrow(/exited 2[^]*is a link to .*\.env/);
+    expect((await world.json(["files", "add", "CLAUDE.md"])).paths).toEqual(["AGENTS.md"]);
+  });
+
   test("add leaves an edit in the agent's checkout alone", async () => {
     const { world, repository } = await start();
     const edited = world.write(join(repository, "AGENTS.md"), "Edited there.\n");

@@ -49,26 +49,29 @@ const findNamed = Effect.fnUntraced(function* (named: string): Step<Array<Found>
   const [disk, { clients }] = [yield* Disk, yield* Runtime];
   const root = yield* disk.real((yield* currentProject).root);
   const path = disk.absolute((yield* Whereabouts).folder, named);
-  const [inProject, real] = [within(root, path), yield* disk.real(path)];
-  // A project that came from someone else may hold a link to anything.
-  if (inProject !== undefined && within(root, real) === undefined) {
-    return yield* new InvalidInput({
-      message: `${named} is a link that leads out of the project.`,
-      fix: `agit files add ${real}`,
-    });
-  }
+  const real = yield* disk.real(path);
   // Outside the project, a folder further up that happens to be called `memory` means nothing.
-  const base = inProject ?? /^.*\/((?:memory|skills)(?:\/.*)?)$/s.exec(path)?.[1] ?? path;
-  if (sharedPathOf(base, clients) === undefined && sharedPathOf(`${base}/x`, clients) === undefined) {
+  const baseOf = (each: string): string =>
+    within(root, each) ?? /^.*\/((?:memory|skills)(?:\/.*)?)$/s.exec(each)?.[1] ?? each;
+  const isShared = (each: string): boolean =>
+    (sharedPathOf(baseOf(each), clients) ?? sharedPathOf(`${baseOf(each)}/x`, clients)) !== undefined;
+  if (!isShared(path)) {
     return yield* new InvalidInput({
       message: `${named} is not AGENTS.md, and is in no folder called memory or skills.`,
       fix: "agit files add AGENTS.md memory skills",
     });
   }
+  // A project that came from someone else may hold a link to anything, its own .env included.
+  if (!isShared(real) || (within(root, path) !== undefined && within(root, real) === undefined)) {
+    return yield* new InvalidInput({
+      message: `${named} is a link to ${real}, which is none of this project's shared files.`,
+      fix: isShared(real) ? `agit files add ${real}` : "To share what it holds, put a copy in the link's place.",
+    });
+  }
   const files = yield* disk.walk(real, mostFiles);
   if (files.length === 0) return yield* new NotFound({ message: `There is no file at ${named}.` });
   return files.flatMap((file) => {
-    const shared = sharedPathOf(base + file.path.slice(real.length), clients);
+    const shared = sharedPathOf(baseOf(path) + file.path.slice(real.length), clients);
     return shared === undefined ? [] : [{ ...file, path: shared, origin: file.path }];
   });
 });
