@@ -2,6 +2,7 @@ import { readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test, vi } from "vitest";
 import { filesIn } from "../../cli/tests/rewinding.ts";
+import { realClients } from "./clients.ts";
 import { startSandbox } from "./sandbox.ts";
 
 const prompts = [
@@ -11,24 +12,26 @@ const prompts = [
   "Run: mkdir docs; mv README.md docs/; unlink logo.bin; ln -sfn run.sh link; chmod 644 run.sh; echo 'export const shippingRate = 12;' >> cart.js",
 ];
 
-// Gemini CLI's own policy denies the last of these commands.
-test.each(["claude-code", "codex", "opencode"])("%s's turns are rewound to each, and undone again", async (client) => {
+test.each(Object.keys(realClients))("%s's turns are rewound to each, and undone again", async (client) => {
+  // Gemini CLI's own policy denies the last command.
+  const turns = client === "gemini" ? 3 : 4;
   const sandbox = await startSandbox();
   const agit = async (...args) => JSON.parse(await sandbox.output(["agit", "--json", ...args]));
   await sandbox.output(["agit", "setup"]);
   const states = [];
   let id;
-  for (const prompt of prompts) {
+  for (const prompt of prompts.slice(0, turns)) {
     id = await sandbox.turn(client, prompt, { resume: id });
     states.push(filesIn(sandbox.project));
     await vi.waitFor(() => agit("diff", id, id, "--code"), 10_000);
   }
-  expect(states.map((state) => Object.keys(state).length)).toEqual([2, 6, 6, 5]);
-  expect((await agit("why", "cart.js:2")).turns).toMatchObject([{ prompt: expect.stringContaining("mkdir docs") }]);
+  expect(states.map((state) => Object.keys(state).length)).toEqual([2, 6, 6, 5].slice(0, turns));
+  if (turns === 4)
+    expect((await agit("why", "cart.js:2")).turns).toMatchObject([{ prompt: expect.stringContaining("mkdir docs") }]);
 
   writeFileSync(join(sandbox.project, "notes.txt"), "unrelated\n");
   const [now, index] = [filesIn(sandbox.project), readFileSync(join(sandbox.project, ".git/index"))];
-  for (const turn of [1, 2, 3]) {
+  for (let turn = 1; turn < turns; turn++) {
     const { undo } = await agit("rewind", `${id}#${turn}`, "-y");
     expect(filesIn(sandbox.project)).toEqual({ ...states[turn - 1], "notes.txt": now["notes.txt"] });
     await sandbox.output([...undo.split(" "), "-y"]);
