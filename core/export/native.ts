@@ -7,6 +7,7 @@ import { type NativeDocument, Runtime } from "../runtime/runtime.ts";
 import { splitRecords } from "../runtime/split-records.ts";
 import { isRecorded, type Part, turnNumber } from "../sessions/entry.ts";
 import { entriesOf, type Line } from "../sessions/line.ts";
+import { libraryRuntime } from "../sessions/records.ts";
 import { type Materialization, readSession } from "../sessions/session.ts";
 import { readParts, type StoredEntry, wholeLines } from "../sessions/stored-entry.ts";
 
@@ -17,6 +18,8 @@ export interface RecordedFile {
   readonly runtime: string | undefined;
   /** The place on the line of the last entry that has some of it. */
   readonly latest: number;
+  /** `resume` began it on another machine, and only what the client added to it has come here. */
+  readonly partial: boolean;
   readonly content: Stream.Stream<Uint8Array, StoreError, EventStore>;
 }
 
@@ -50,6 +53,17 @@ const beginningOf = ({ stored, index }: Piece): RecordedFile["content"] =>
     }),
   );
 
+/** The fetched entries with which a client's session went on from a VIEW. Any other begins a line, a fork or a copy. */
+const resumedElsewhere = (entries: ReadonlyArray<StoredEntry>): Set<StoredEntry> => {
+  const firstOfSession = new Map<string, StoredEntry>();
+  for (const stored of entries.toReversed()) {
+    const native = "native" in stored.entry ? stored.entry.native : undefined;
+    if (native && native.runtime !== libraryRuntime) firstOfSession.set(native.id, stored);
+  }
+  const firsts = [...firstOfSession.values()];
+  return new Set(firsts.filter(({ entry, fetched }) => fetched && isRecorded(entry) && entry.parents.length > 0));
+};
+
 /**
  * The client's files behind a line, byte for byte and unmasked, in the order in which they began. A fork that the
  * client made has files of its own, so those before it are not among them.
@@ -60,7 +74,7 @@ export const recordedFiles = Effect.fnUntraced(function* (
 ): Effect.fn.Return<Array<RecordedFile>, StoreError, EventStore> {
   const entries = yield* entriesOf(line);
   const ownFiles = entries.findLastIndex(({ entry }) => entry.kind === "fork" && entry.native !== undefined);
-  const files = new Map<string, Omit<RecordedFile, "content"> & { readonly pieces: Array<Piece> }>();
+  const files = new Map<string, Omit<RecordedFile, "content" | "partial"> & { readonly pieces: Array<Piece> }>();
   for (const [latest, stored] of (fromTurn > 0 ? entries : entries.slice(Math.max(0, ownFiles))).entries()) {
     const { entry } = stored;
     if (!("native" in entry) || (fromTurn > 0 && (!isRecorded(entry) || turnNumber(entry) < fromTurn))) continue;
@@ -70,8 +84,10 @@ export const recordedFiles = Effect.fnUntraced(function* (
       files.set(name, { name, role, runtime: entry.native?.runtime, latest, pieces });
     }
   }
+  const resumed = resumedElsewhere(entries);
   return Array.from(files.values(), ({ pieces, ...file }) => ({
     ...file,
+    partial: file.role === "transcript" && pieces[0] !== undefined && resumed.has(pieces[0].stored),
     content: Stream.concat(pieces[0] && fromTurn === 0 ? beginningOf(pieces[0]) : Stream.empty, contentOf(pieces)),
   }));
 });
