@@ -2,10 +2,12 @@ import { createHash } from "node:crypto";
 import { rmSync } from "node:fs";
 import { join } from "node:path";
 import * as Effect from "effect/Effect";
+import * as Stream from "effect/Stream";
 import { GitError, IntegrityRefusal } from "../../core/errors.ts";
 import { entryFolders, mostFiles } from "../../core/files/paths.ts";
 import type { SharedGit, TreeFile } from "../../core/files/shared-git.ts";
 import { onDisk } from "../files.ts";
+import { objectsAt } from "../share/objects.ts";
 import { type GitOptions, type GitOutput, runGit, spawnGit } from "./process.ts";
 
 const main = "refs/heads/main";
@@ -68,17 +70,6 @@ export const listTree = Effect.fnUntraced(function* (cwd: string, tree: string, 
   });
 }, Effect.scoped);
 
-const splitBatch = (output: Buffer): Array<Uint8Array> => {
-  const bodies: Array<Uint8Array> = [];
-  for (let at = 0; at < output.length;) {
-    const start = output.indexOf("\n", at) + 1;
-    const end = start + Number(output.toString("latin1", at, start).split(" ")[2]);
-    bodies.push(output.subarray(start, end));
-    at = end + 1;
-  }
-  return bodies;
-};
-
 export const makeSharedGit = (cwd: string): SharedGit => {
   const git = (args: ReadonlyArray<string>, options?: Partial<GitOptions>): Effect.Effect<GitOutput, GitError> =>
     runGit([...guarded, ...args], { cwd, as: "own", ...options, env: { ...nobody, ...options?.env } });
@@ -102,8 +93,7 @@ export const makeSharedGit = (cwd: string): SharedGit => {
     text(["commit-tree", tree, ...parents.flatMap((parent) => ["-p", parent])], options);
   const isCheckedOut = Effect.map(text(["symbolic-ref", "--quiet", "HEAD"], { accept: [1] }), (ref) => ref === main);
 
-  const read: SharedGit["read"] = (ids) =>
-    Effect.map(git(["cat-file", "--batch"], { stdin: lines(ids) }), ({ stdout }) => splitBatch(stdout));
+  const read: SharedGit["read"] = (ids) => Stream.runCollect(objectsAt(cwd).contents(ids));
 
   const sharedPart = Effect.fnUntraced(function* (commit: string, parents: ReadonlyArray<string>) {
     const top = yield* rows(["ls-tree", "-z", commit]);

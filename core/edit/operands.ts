@@ -38,12 +38,14 @@ export const mergeAt = Effect.fnUntraced(function* (ref: Resolved): Step<StoredE
 /** An edit is made in one session, from turns that the same log holds. */
 export const checkOperands = (target: Resolved, refs: ReadonlyArray<Resolved>): Effect.Effect<void, InvalidInput> => {
   const foreign = refs.find(({ agent }) => agent !== target.agent);
-  const message = foreign
-    ? `${formatRef(foreign)} is not in ${target.agent}, and turns move only between the sessions of one agent.`
-    : (target.turn ?? target.path) === undefined
-      ? undefined
-      : `An edit goes at the end of a session, and ${nameOf(target)} is a place inside one.`;
-  return message === undefined ? Effect.void : Effect.fail(new InvalidInput({ message }));
+  if (foreign) {
+    const message = `${formatRef(foreign)} is not in ${target.agent}, and turns move only between the sessions of one agent.`;
+    const fix = `To go on from it in its own agent: agit fork ${formatRef({ agent: foreign.agent, branch: foreign.branch })} -b NAME`;
+    return Effect.fail(new InvalidInput({ message, fix }));
+  }
+  if ((target.turn ?? target.path) === undefined) return Effect.void;
+  const message = `An edit goes at the end of a session, and ${nameOf(target)} is a place inside one.`;
+  return Effect.fail(new InvalidInput({ message, fix: `Use ${target.branch}.` }));
 };
 
 /** `exp#2, exp#4..#6`, or the first few of many. */

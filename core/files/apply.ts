@@ -2,7 +2,7 @@ import * as Effect from "effect/Effect";
 import { currentProject, inAgent } from "../agents/agents.ts";
 import type { AgentServices } from "../agents/home.ts";
 import { checkIsPoint } from "../edit/prepare.ts";
-import { type AgitError, IntegrityRefusal } from "../errors.ts";
+import { type AgitError, Failure, IntegrityRefusal } from "../errors.ts";
 import { commitsOf } from "../projection/project.ts";
 import { rootCommit } from "../projection/repository.ts";
 import type { Resolving } from "../refs/current.ts";
@@ -30,6 +30,13 @@ export interface Placement {
   readonly file: SharedFile;
 }
 
+const unreadable = (place: string, cause: Failure): Failure =>
+  new Failure({
+    message: `${place} cannot be read as a file, so nothing was written: ${cause.message}`,
+    fix: "Move it out of the way.",
+    cause,
+  });
+
 const planAt = Effect.fnUntraced(function* (at: string | undefined): Step<Array<Placement>, AgentServices> {
   const [git, disk, { clients }] = [yield* sharedGit, yield* Disk, yield* Runtime];
   const { head } = yield* syncMain;
@@ -52,7 +59,7 @@ const planAt = Effect.fnUntraced(function* (at: string | undefined): Step<Array<
       if (placements.has(path)) continue;
       const inside = within(root, path);
       const safe = inside !== undefined && pathProblem(`project/${inside}`) === undefined;
-      const there = safe ? yield* disk.read(path) : undefined;
+      const there = safe ? yield* Effect.mapError(disk.read(path), (cause) => unreadable(place, cause)) : undefined;
       const id = there && git.blobId(there);
       const standing = id === git.blobId(file.bytes) ? "current" : id && versions.has(id) ? "outdated" : "edited";
       placements.set(path, {

@@ -8,7 +8,8 @@ const largestFile = 20 * mebibyte;
 export const entryFolders: ReadonlyArray<string> = ["turns", "merges"];
 
 /** `.git` as any file system may read it: in any case, with ignorable characters, or by its short name. */
-const isGitFolder = (name: string): boolean => /^(?:\.git|git~\d)[. ]*(?::|$)/i.test(name.replaceAll(/\p{Cf}/gu, ""));
+export const isGitFolder = (name: string): boolean =>
+  /^(?:\.git|git~\d)[. ]*(?::|$)/i.test(name.replaceAll(/\p{Cf}/gu, ""));
 
 /** Why a path cannot be a shared file's, if it cannot. One that passes stays inside the folder it is written to. */
 export const pathProblem = (path: string): string | undefined => {

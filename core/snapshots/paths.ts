@@ -1,3 +1,5 @@
+import { isGitFolder } from "../files/paths.ts";
+
 /** The folders that a path lies in, outermost first, without their last slash. */
 export const foldersOf = (path: string): Array<string> =>
   Array.from(path.matchAll(/\//g), ({ index }) => path.slice(0, index));
@@ -6,10 +8,7 @@ export const foldersOf = (path: string): Array<string> =>
 export const isTreePath = (path: string): boolean =>
   !path.includes("\0") &&
   !path.startsWith("/") &&
-  path
-    .replaceAll(/\p{Cf}/gu, "")
-    .split(/[/\\]/)
-    .every((segment) => !/^(?:\.\.?|(?:\.git|git~1)[. ]*(?::.*)?)$/is.test(segment));
+  path.split(/[/\\]/).every((name) => !/^\.\.?$/.test(name.replaceAll(/\p{Cf}/gu, "")) && !isGitFolder(name));
 
 /**
  * Given paths with their inodes, those that are one file under two spellings. Where case does not count, a file that

@@ -1,11 +1,11 @@
 import * as Argument from "effect/cli/Argument";
 import * as Effect from "effect/Effect";
 import { cherryPick } from "../../../core/edit/cherry-pick.ts";
-import { noteInFlight, typedRef } from "../../render/edit.ts";
+import { noteInFlight, noteNewView, typedRef } from "../../render/edit.ts";
 import { defineCommand } from "../../shell/command.ts";
 import { argument, optionalFlag } from "../../shell/params.ts";
 import { Output } from "../../terminal/output.ts";
-import { cyan, dim, lines } from "../../terminal/text.ts";
+import { cyan, lines } from "../../terminal/text.ts";
 
 export const command = defineCommand({
   description: "It changes context, not code. Turns go at the end of the VIEW; reverted ones return to their place.",
@@ -34,7 +34,6 @@ export const command = defineCommand({
       yield* output.note(`The client has compacted or rewound ${name}. Pick it again to add it at the end.`);
     }
     yield* noteInFlight(target);
-    if (picked.length + restored.length > 0)
-      yield* output.note(dim(`A client gets the new VIEW with: agit resume ${typed}`));
+    if (picked.length + restored.length > 0) yield* noteNewView(typed);
   }),
 });

@@ -4,12 +4,14 @@ import { rootGit } from "../../../adapters/code/git.ts";
 import { agitHome } from "../../../adapters/home.ts";
 import { layerModel } from "../../../adapters/models/index.ts";
 import { inAgent } from "../../../core/agents/agents.ts";
+import { Agent } from "../../../core/agents/home.ts";
 import { Checkout } from "../../../core/code/checkout.ts";
 import { type Failure, InvalidInput, NotFound, Precondition } from "../../../core/errors.ts";
 import { manualCommand, mergeByAgent } from "../../../core/merge/agent.ts";
 import { beginMerge, chooseMerge, findMergingAgent, inMerge, type MergePair } from "../../../core/merge/begin.ts";
 import { abortMerge, continueMerge, type Merged, mergeStatus, refreshMerge } from "../../../core/merge/transaction.ts";
 import { resolveRef } from "../../../core/refs/resolve.ts";
+import { noteNewView, typedRef } from "../../render/edit.ts";
 import { mergedText, statusText } from "../../render/merge.ts";
 import { defineCommand } from "../../shell/command.ts";
 import { GlobalFlags } from "../../shell/global-flags.ts";
@@ -29,7 +31,7 @@ const showStatus = Effect.gen(function* () {
 const showMerged = Effect.fnUntraced(function* (merged: Merged) {
   const output = yield* Output;
   yield* output.result(merged, mergedText(merged));
-  yield* output.note(dim(`A client gets the new VIEW with: agit resume ${merged.target}`));
+  yield* noteNewView(yield* typedRef((yield* Agent).name, merged.target));
 });
 
 const showNothing = ({ source, target }: MergePair): Effect.Effect<void, Failure, Output> =>
@@ -53,7 +55,7 @@ const act = Effect.fnUntraced(function* (action: Action) {
     }
     yield* output.note(`This is the merge of context. For the git merge of your code: ${forCode}`);
   }
-  if (action === "continue") return yield* showMerged(yield* inMerge(continueMerge));
+  if (action === "continue") return yield* inMerge(Effect.flatMap(continueMerge, showMerged));
   if (action === "status") return yield* inMerge(showStatus);
   if (action === "refresh") return yield* inMerge(Effect.andThen(refreshMerge, showStatus));
   const { source, target } = yield* inMerge(abortMerge);

@@ -1,11 +1,11 @@
 import * as Argument from "effect/cli/Argument";
 import * as Effect from "effect/Effect";
 import { revert } from "../../../core/edit/revert.ts";
-import { noteInFlight, typedRef } from "../../render/edit.ts";
+import { noteInFlight, noteNewView, typedRef } from "../../render/edit.ts";
 import { defineCommand } from "../../shell/command.ts";
 import { argument, optionalFlag } from "../../shell/params.ts";
 import { Output } from "../../terminal/output.ts";
-import { cyan, dim, lines } from "../../terminal/text.ts";
+import { cyan, lines } from "../../terminal/text.ts";
 
 export const command = defineCommand({
   description: "It changes context, not code. The log keeps everything, and `cherry-pick` brings a turn back.",
@@ -34,6 +34,6 @@ export const command = defineCommand({
       yield* output.warn(`${name} lies before a compaction, so the summary may still mention it.`);
     }
     yield* noteInFlight(target);
-    if (reverted.length > 0) yield* output.note(dim(`A client gets the new VIEW with: agit resume ${typed}`));
+    if (reverted.length > 0) yield* noteNewView(typed);
   }),
 });
