@@ -26,8 +26,10 @@ test.each(Object.keys(realClients))("%s's turns are rewound to each, and undone 
     await vi.waitFor(() => agit("diff", id, id, "--code"), 10_000);
   }
   expect(states.map((state) => Object.keys(state).length)).toEqual([2, 6, 6, 5].slice(0, turns));
-  if (turns === 4)
-    expect((await agit("why", "cart.js:2")).turns).toMatchObject([{ prompt: expect.stringContaining("mkdir docs") }]);
+  const shellTurns = turns === 4 ? (await agit("why", "cart.js:2")).turns : [];
+  expect(shellTurns.map(({ prompt }) => prompt)).toEqual(
+    prompts.slice(3, turns).map(() => expect.stringContaining("mkdir docs")),
+  );
 
   writeFileSync(join(sandbox.project, "notes.txt"), "unrelated\n");
   const [now, index] = [filesIn(sandbox.project), readFileSync(join(sandbox.project, ".git/index"))];
