@@ -23,6 +23,9 @@ describe.concurrent("hazards", () => {
   test("recording and reading change no byte under .git, also inside a git hook and with a stale index", async () => {
     const world = new World();
     world.commit("Start", { "a.txt": "a\n", "b.txt": "b\n" });
+    world.git(["branch", "side"]);
+    world.commit("Ahead", { "b.txt": "main\n" });
+    world.git(["checkout", "--quiet", "side"]);
     world.write("b.txt", "staged\n");
     world.git(["add", "b.txt"]);
     // Git refreshes the index for a file whose time alone has changed, unless it is told not to.
@@ -32,7 +35,16 @@ describe.concurrent("hazards", () => {
     const before = contentsUnder(gitFolder);
     await stopHook(world, claudeIn(world).turn("One"));
     world.write("AGENTS.md", "Be brief.\n");
-    for (const command of ["files add AGENTS.md", "record Why", "status", "log", "why", "explain --no-ai", "doctor"]) {
+    for (const command of [
+      "files add AGENTS.md",
+      "record Why",
+      "status",
+      "log",
+      "why",
+      "explain --no-ai",
+      "check",
+      "doctor",
+    ]) {
       await world.ok(command.split(" "));
       expect(contentsUnder(gitFolder), command).toEqual(before);
     }
