@@ -102,6 +102,38 @@ test("forked history is one hit, and thoughts are found before and after their c
   expect(await refs(world, "narwhals", "--file", "a.txt")).toEqual([world.git(["rev-parse", "HEAD"]).slice(0, 12)]);
 });
 
+test("the best match of a common word is found, however many came after it", async () => {
+  const world = new World();
+  const session = claudeIn(world)
+    .turn("Fix the cache")
+    .turn("Is the cache stale? Nobody clears the cache, so the cache grows until the disk of the server is full.")
+    .turn("The build log mentions a stale cache somewhere near its end, after all of the usual warnings were printed")
+    .turn("Mend the widget")
+    .prompt("Go on");
+  for (let step = 0; step < 1100; step++)
+    session.reply(`Step ${step} passed the cache, and left nothing stale ${step < 500 ? "in any widget" : "at all"}.`);
+  await importAs(world, "busy", session.turn("That was a long one, and I doubt that it had much to do with any cache"));
+  const turns = async (...args) => (await refs(world, ...args)).map((ref) => Number(/#(\d+)/.exec(ref)[1]));
+  expect(await turns("cache", "-n", "2")).toEqual([2, 1]);
+  expect((await turns("cache")).toSorted()).toEqual([1, 2, 3, 5, 6]);
+  expect(await turns("stale", "cache")).toEqual([3, 2, 5]);
+  expect(await turns("widget")).toEqual([4, 5]);
+  expect(await turns("--any", "nowhere", "cache")).toHaveLength(5);
+});
+
+test("a sub-agent's transcript is found under the turn that gave it the task", async () => {
+  const world = new World();
+  const session = claudeIn(world).turn("Hello").prompt("Look around").call("Task", {});
+  const helper = session.subagent("a1").prompt("Read it").call("Read", { file_path: "zoo.txt" }).result("An okapi");
+  install(world, helper.reply("Done."));
+  for (let step = 0; step < 5; step++) session.thinking("Waiting");
+  await importAs(world, "zoo", session.result("Done.").reply("Nothing.").turn("Thanks").turn("Bye"));
+  expect(await world.json(["search", "okapi", "--file", "zoo.txt"])).toMatchObject([
+    { ref: "alice/shop@zoo#2", kind: "output", subject: "Look around", subAgent: expect.stringContaining("agent-a1") },
+  ]);
+  expect(await refs(world, "read", "--in", "prompt")).toEqual([]);
+});
+
 test("a later mask, redact and forget each reach the index", async () => {
   const world = new World();
   const password = "zq8vk3mw7xr2tn5b";

@@ -6,17 +6,18 @@ import { formatRef } from "../refs/syntax.ts";
 import type { Runtime } from "../runtime/runtime.ts";
 import { currentMasking } from "../secrets/masks.ts";
 import type { Secrets } from "../secrets/secrets.ts";
-import { isRecorded, mergeSummaryPath, turnNumber } from "../sessions/entry.ts";
+import { type Entry, mergeSummaryPath } from "../sessions/entry.ts";
 import type { ReadError } from "../sessions/records.ts";
 import { readSession } from "../sessions/session.ts";
 import { readEntries } from "../sessions/stored-entry.ts";
 import { comparablePath, type PassageKind, readable, textAt } from "./passages.ts";
 import type { Highlighter, Piece } from "./snippet.ts";
+import { isSubAgent, openerOf, runtimeOf } from "./sub-agents.ts";
 import type { Candidate, IndexQuery } from "./text-index.ts";
 
 /** All its text is masked. */
 export interface Hit {
-  /** An event or a merge's summary, with its agent. For a thought, its code commit, or `pending`. */
+  /** An event, a sub-agent's turn or a merge's summary, with its agent. For a thought, its code commit, or `pending`. */
   readonly ref: string;
   readonly agent: string;
   readonly kind: PassageKind;
@@ -24,11 +25,13 @@ export interface Hit {
   readonly snippet: ReadonlyArray<Piece>;
   /** The beginning of the turn's prompt, or of a commit's message. For a pending thought, its code branch. */
   readonly subject: string;
-  /** These are set for an event. */
+  /** These are set for a turn's text. */
   readonly session?: string | undefined;
   readonly turn?: number | undefined;
-  readonly event?: number | undefined;
   readonly runtime?: string | undefined;
+  /** It is in one of the turn's events, or else in the sub-agent's transcript of this name. */
+  readonly event?: number | undefined;
+  readonly subAgent?: string | undefined;
 }
 
 type Step<A> = Effect.fn.Return<A, ReadError, AgentServices | Runtime | Secrets | Digest>;
@@ -40,6 +43,9 @@ export const snippetText = ({ snippet }: Hit, mark: string = ""): string =>
 export const localRef = ({ ref, agent }: Hit): string =>
   ref.startsWith(`${agent}@`) ? ref.slice(agent.length + 1) : ref;
 
+const noteRef = (entry: Entry, agent: string, branch: string): string =>
+  entry.kind === "reasoning" ? entry.commit.slice(0, 12) : formatRef({ agent, branch, path: mergeSummaryPath(entry) });
+
 /**
  * Reads a candidate from the log, and matches it again under today's masks, so that no index can give a secret away.
  * Copies of a turn, in a client's fork or another agent, have one `identity`.
@@ -48,7 +54,7 @@ export const hitAt = Effect.fnUntraced(function* (
   candidate: Candidate,
   highlight: Highlighter,
 ): Step<{ readonly hit: Hit; readonly identity: string } | undefined> {
-  const { stream, version, kind, time, number: event } = candidate;
+  const { stream, version, kind, turn, time } = candidate;
   const [stored] = yield* readEntries(stream, { from: version, to: version });
   const session = (yield* readSession(stream))?.name;
   if (!stored || session === undefined) return undefined;
@@ -56,18 +62,17 @@ export const hitAt = Effect.fnUntraced(function* (
   const text = yield* textAt(stored, candidate, masking);
   const snippet = highlight(text);
   if (!snippet) return undefined;
-  const [{ entry }, { name: agent }] = [stored, yield* Agent];
-  const turn = turnNumber(entry);
-  const place = isRecorded(entry)
-    ? { ref: formatRef({ agent, branch: session, turn, event }), session, turn, event, runtime: entry.native.runtime }
-    : {
-        ref:
-          entry.kind === "reasoning"
-            ? entry.commit.slice(0, 12)
-            : formatRef({ agent, branch: session, path: mergeSummaryPath(entry) }),
-      };
+  const { name: agent } = yield* Agent;
+  const part = stored.entry.parts[candidate.part];
+  const subAgent = part && isSubAgent(part) ? masking.text(part.name) : undefined;
+  const event = subAgent ? undefined : candidate.number;
+  const entry = subAgent ? yield* openerOf(stored, turn) : stored.entry;
+  const place =
+    turn === 0
+      ? { ref: noteRef(entry, agent, session) }
+      : { ref: formatRef({ agent, branch: session, turn, event }), session, turn, event, subAgent };
   return {
-    hit: { ...place, agent, kind, time, snippet, subject: masking.subject(entry.subject) },
+    hit: { ...place, agent, kind, time, snippet, runtime: runtimeOf(entry), subject: masking.subject(entry.subject) },
     identity: `${entry.kind === "turn" ? entry.opens : entry.id} ${text}`,
   };
 });

@@ -25,6 +25,8 @@ export interface IndexQuery {
 
 export interface Candidate extends Spot, Location {
   readonly kind: PassageKind;
+  /** 0 when it is part of no turn. */
+  readonly turn: number;
   readonly time: number;
   /** Higher is better. What was said scores above all that tools were given or gave. */
   readonly score: number;
@@ -45,7 +47,7 @@ export class TextIndex extends Context.Service<
   {
     /** The work may run a second time, if the index has to be built anew. */
     with<A, E, R>(
-      work: (index: OpenTextIndex, follower: Follower<EntryText>) => Effect.Effect<A, E, R>,
+      work: (index: OpenTextIndex, follower: Follower<ReadonlyArray<EntryText>>) => Effect.Effect<A, E, R>,
     ): Effect.Effect<A, E | Failure, R | Agent>;
   }
 >()("agit/TextIndex") {}
@@ -61,7 +63,7 @@ const termOf = ({ after = "", value }: Mask): Term => {
 /** Forgets the sessions that were indexed before a secret of theirs was known, so that they are read again. */
 const applyNewMasks = Effect.fnUntraced(function* (
   index: OpenTextIndex,
-  follower: Follower<EntryText>,
+  follower: Follower<ReadonlyArray<EntryText>>,
 ): Effect.fn.Return<void, ReadError, Reading> {
   const [applied, current] = [yield* index.masks, yield* maskVersion];
   if (applied === current) return;

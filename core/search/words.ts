@@ -76,3 +76,13 @@ export const indexed = (text: string): string => {
   }
   return names.size === 0 ? folded : folded + fence + partsOf([...names].join(fence));
 };
+
+/** A word of its own that says of another that the text dwells on it. */
+export const stressed = (word: string): string => `¦${word}`;
+
+/** The stressed form of each word that a text has three times or more. */
+export const stressesIn = (text: string): Array<string> => {
+  const counts = new Map<string, number>();
+  for (const word of wordsOf(text.toLowerCase())) counts.set(word, (counts.get(word) ?? 0) + 1);
+  return [...counts].flatMap(([word, count]) => (count >= 3 ? [stressed(word)] : []));
+};

@@ -1,11 +1,10 @@
 import * as Effect from "effect/Effect";
-import { recordsIn } from "../links/entry-work.ts";
 import type { NativeRecord } from "../runtime/record.ts";
-import { remembering, Runtime } from "../runtime/runtime.ts";
+import { readSubAgents } from "../search/sub-agents.ts";
 import { isRecorded } from "../sessions/entry.ts";
 import { lastEntry, lineAt } from "../sessions/line.ts";
 import { type ReadError, type Reading, readRecords } from "../sessions/records.ts";
-import { readParts, type StoredEntry, tags } from "../sessions/stored-entry.ts";
+import { type StoredEntry, tags } from "../sessions/stored-entry.ts";
 
 export interface Tokens {
   readonly input: number;
@@ -92,22 +91,13 @@ const transcriptFacts = Effect.fnUntraced(function* (
   ];
 });
 
-const subAgentFacts = Effect.fnUntraced(function* (
-  stored: StoredEntry,
-): Effect.fn.Return<Array<Fact>, ReadError, Reading> {
-  const { entry } = stored;
-  const isTranscript = ({ role, name }: (typeof entry.parts)[number]): boolean =>
-    role === "side" && name.endsWith(".jsonl");
-  const runtime = "native" in entry ? entry.native?.runtime : undefined;
-  const parse = (yield* Runtime).clients.find(({ name }) => name === runtime)?.parse;
-  if (!parse || !entry.parts.some(isTranscript)) return [];
-  return (yield* readParts(stored))
-    .filter(({ part }) => isTranscript(part))
-    .flatMap((content) => {
-      const records = recordsIn(content, remembering(parse));
-      return factsIn(records, { turn: content.part.name, time: entry.time, model: modelIn(records) });
-    });
-});
+const subAgentFacts = (stored: StoredEntry): Effect.Effect<Array<Fact>, ReadError, Reading> =>
+  Effect.map(readSubAgents(stored), (subAgents) =>
+    subAgents.flatMap((subAgent) => {
+      const records = subAgent.records().map(({ record }) => record);
+      return factsIn(records, { turn: subAgent.name, time: stored.entry.time, model: modelIn(records) });
+    }),
+  );
 
 /** What an entry adds to the counts. The history that a `copy` or `fork` repeats adds nothing. */
 export const factsOfEntry = (stored: StoredEntry): Effect.Effect<Array<Fact>, ReadError, Reading> =>

@@ -27,7 +27,7 @@ const hitRow = (hit: Hit, withAgent: boolean): Row => ({
     ),
     about(el("span", "mono", withAgent ? hit.ref : localRef(hit)), hit.runtime),
   ],
-  aside: [badge(hit.kind), when(hit.time)],
+  aside: [hit.subAgent && badge("sub-agent"), badge(hit.kind), when(hit.time)],
 });
 
 const filters = (asked: Query): Html => {
