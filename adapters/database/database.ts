@@ -33,10 +33,35 @@ const busySeconds = 120;
 
 class Unusable extends Error {}
 
-const isUnusable = (cause: unknown): boolean =>
-  cause instanceof Unusable || (cause instanceof Error && /malformed|not a database|no such table/.test(cause.message));
+const codeOf = (cause: unknown): string => (cause instanceof Error && "code" in cause ? String(cause.code) : "");
 
-const isDamage = (error: unknown): boolean => error instanceof Failure && isUnusable(error.cause);
+/** The file is damaged, is of another version, or was deleted while it was open. */
+const needsRebuilding = (error: unknown): boolean =>
+  error instanceof Failure &&
+  error.cause instanceof Error &&
+  (error.cause instanceof Unusable ||
+    /^SQLITE_(?:CORRUPT|NOTADB|READONLY_DBMOVED)/.test(codeOf(error.cause)) ||
+    /malformed|no such table/.test(error.cause.message));
+
+const fixes: Readonly<Record<string, string>> = {
+  SQLITE_BUSY: `Another agit has held it for ${busySeconds} seconds. Try again when that one has ended.`,
+  SQLITE_FULL: "Free some space on that disk.",
+};
+
+/** libsql is native code, in one optional package for each platform. */
+const loadLibsql: Effect.Effect<typeof Libsql, Failure> = Effect.tryPromise({
+  try: async () => {
+    // It finds its C library in Node's diagnostic report, which would look up the name of every open socket's peer.
+    Object.assign(process.report, { excludeNetwork: true });
+    return (await import("libsql")).default;
+  },
+  catch: (cause) =>
+    new Failure({
+      message: `This needs SQLite, and libsql does not load on ${process.platform} ${process.arch}: ${String(cause).split("\n")[0]}`,
+      fix: "Install agit again on this machine, without --omit=optional. libsql is built for Linux and macOS, on x64 and ARM.",
+      cause,
+    }),
+});
 
 const connect = (connection: Libsql.Database, path: string): Database => {
   const statements = new Map<string, Libsql.Statement>();
@@ -52,7 +77,7 @@ const connect = (connection: Libsql.Database, path: string): Database => {
   const failure = (cause: unknown): Failure =>
     new Failure({
       message: `The index ${path} cannot be used: ${cause instanceof Error ? cause.message : String(cause)}`,
-      fix: "Delete that file; agit builds it again.",
+      fix: fixes[codeOf(cause)] ?? "Delete that file; agit builds it again.",
       cause,
     });
   const read: Database["read"] = (work) => Effect.try({ try: () => work(sql), catch: failure });
@@ -87,9 +112,7 @@ const connect = (connection: Libsql.Database, path: string): Database => {
 const versionOf = (sql: Sql): number => sql.json("pragma db.user_version");
 
 const open = Effect.fnUntraced(function* (path: string, { version, tables }: DatabaseShape) {
-  // libsql finds its C library in Node's diagnostic report, which would look up the name of every open socket's peer.
-  Object.assign(process.report, { excludeNetwork: true });
-  const { default: Connection } = yield* Effect.promise(() => import("libsql"));
+  const Connection = yield* loadLibsql;
   const connection = yield* Effect.acquireRelease(
     onDisk(() => {
       mkdirSync(dirname(path), { recursive: true, mode: 0o700 });
@@ -123,5 +146,7 @@ export const withDatabase = <A, E, R>(
 ): Effect.Effect<A, E | Failure, R> => {
   const attempt = Effect.scoped(Effect.flatMap(open(path, shape), work));
   const discard = onDisk(() => [path, `${path}-journal`].map((file) => rmSync(file, { force: true })));
-  return Effect.catch(attempt, (error) => (isDamage(error) ? Effect.andThen(discard, attempt) : Effect.fail(error)));
+  return Effect.catch(attempt, (error) =>
+    needsRebuilding(error) ? Effect.andThen(discard, attempt) : Effect.fail(error),
+  );
 };

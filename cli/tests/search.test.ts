@@ -1,5 +1,6 @@
 import { readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
+import Database from "libsql";
 import { beforeAll, describe, expect, test } from "vitest";
 import { placesOf } from "../../adapters/agents/manifest.ts";
 import { ClaudeTranscript } from "../../properties/support/claude-transcript.ts";
@@ -79,6 +80,8 @@ describe("search", () => {
   });
 
   test("searches other projects only with --all, and rebuilds a damaged index", async () => {
+    new Database(indexFile(world)).exec("update said_data set block = x'ffffffffff'");
+    expect(await refs(world, "econnreset")).toEqual(["cart#1.3"]);
     writeFileSync(indexFile(world), "not a database".repeat(500));
     expect(await world.json(["search", "econnreset"], { cwd: world.home })).toEqual([]);
     expect(await world.json(["search", "econnreset", "--all"], { cwd: world.home })).toHaveLength(1);
