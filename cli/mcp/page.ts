@@ -8,8 +8,8 @@ import { currentMasking } from "../../core/secrets/masks.ts";
 import type { Secrets } from "../../core/secrets/secrets.ts";
 import { mapStrings, render, type Text } from "../terminal/text.ts";
 
-/** About 4,000 tokens. Bytes follow tokens better than characters do, whatever the script. */
-const pageBytes = 12_000;
+/** Of the clients' limits the lowest is Codex's, which cuts out the middle past 10,000 bytes for some models. */
+const pageBytes = 9000;
 
 /** Where the first page ends: at a line's end if one is near, and never inside a character. */
 const endOfPage = (bytes: Buffer): number => {

@@ -38,7 +38,7 @@ const result = (text: string, isError: boolean): McpSchema.CallToolResult =>
 /** A failure is a reply too, so that the model can mend its call. Git may have moved since the last one. */
 const answer = ({ call }: ServedTool, input: unknown): Effect.Effect<McpSchema.CallToolResult, never, Serving> =>
   Checkout.use(({ refresh }) => refresh).pipe(
-    Effect.andThen(call(input ?? {})),
+    Effect.andThen(call(input)),
     Effect.map((text) => result(text, false)),
     Effect.catchCause((cause) => {
       if (Cause.hasInterruptsOnly(cause)) return Effect.interrupt;

@@ -54,6 +54,7 @@ const searchTool = tool(
         /\s/.test(request.query) &&
         (number === 1 || (yield* search(filters)).hits.length === 0);
       const { hits, more, unreadable } = any ? yield* search({ ...request, any }) : exact;
+      if (hits.length === 0 && number > 1) return `There is no page ${number}.`;
       const hitText = (hit: Hit): Text => [
         hitHeading(hit, request.all ?? false, relativeTime(hit.time)),
         "\n",

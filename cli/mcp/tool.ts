@@ -1,4 +1,6 @@
 import * as Effect from "effect/Effect";
+import * as Predicate from "effect/Predicate";
+import * as Record from "effect/Record";
 import * as Schema from "effect/Schema";
 import type { AgitError } from "../../core/errors.ts";
 import { decodeCall, defineTool, type Tool, type ToolDefinition } from "../../core/model/tool.ts";
@@ -14,13 +16,17 @@ export interface ServedTool extends ToolDefinition {
   call(input: unknown): Reply;
 }
 
+/** Models often fill an optional parameter with nothing, where they mean to leave it out. */
+const withoutBlanks = (input: unknown): unknown =>
+  Predicate.isObject(input) ? Record.filter(input, (value) => value !== null && value !== "") : (input ?? {});
+
 export const tool = <Input>(
   about: Tool<Input> & { readonly writes?: true },
   run: (input: Input) => Reply,
 ): ServedTool => ({
   ...defineTool(about),
   readOnly: !about.writes,
-  call: (input) => Effect.flatMap(decodeCall(about, { input }), run),
+  call: (input) => Effect.flatMap(decodeCall(about, { input: withoutBlanks(input) }), run),
 });
 
 export const text = (description: string): Schema.String => Schema.String.annotate({ description });

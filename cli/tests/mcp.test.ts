@@ -6,7 +6,7 @@ import { claudeIn, importAs, stopHook } from "./recording.ts";
 
 const world = new World();
 const code = "export const taxRate = lookUpRate(region, 0.2);\nexport const shippingFee = lookUpFee(region, 5);\n";
-const long = Array.from({ length: 1500 }, (_, line) => `第${line}行の出力`).join(" ");
+const long = Array.from({ length: 1200 }, (_, line) => `第${line}行の出力`).join(" ");
 let mcp: Awaited<ReturnType<typeof connectMcp>>;
 
 beforeAll(async () => {
@@ -49,7 +49,7 @@ test("searches in pages, and for some of the words when no message has all", asy
 test("cuts a long reply into pages that lose nothing", async () => {
   const pages = await Promise.all([1, 2, 3, 4].map((page) => mcp.call("show", { ref: "cart#1.3", page })));
   expect(pages.pop()).toContain("the last is page 3");
-  for (const page of pages) expect(Buffer.byteLength(page)).toBeLessThan(12_100);
+  for (const page of pages) expect(Buffer.byteLength(page)).toBeLessThan(9100);
   expect(pages.map((page) => page.replace(/\n\[More.*$/, "")).join("")).toContain(long);
 });
 
@@ -65,6 +65,8 @@ test("explains code, and follows git while it runs", async () => {
 test("answers a bad call with its cause, and goes on", async () => {
   await expect(mcp.call("show", { ref: "cart#99" })).rejects.toThrow("cart has 12 turns");
   await expect(mcp.call("search", { query: 5 })).rejects.toThrow("query");
+  expect(await mcp.call("search", { query: "tax", since: "", runtime: "", all: null })).toContain("cart#1");
+  expect(await mcp.call("search", { query: "tax", page: 2 })).toBe("There is no page 2.");
   expect(await mcp.call("search", { query: '" * (' })).toContain("No hits");
 });
 
