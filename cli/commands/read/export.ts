@@ -9,7 +9,7 @@ import {
   statSync,
   writeFileSync,
 } from "node:fs";
-import { dirname, join, resolve, sep } from "node:path";
+import { basename, dirname, join, resolve, sep } from "node:path";
 import * as Flag from "effect/cli/Flag";
 import * as Effect from "effect/Effect";
 import * as Stream from "effect/Stream";
@@ -51,17 +51,19 @@ const writeTo = <R>(content: Content<R>, file: string, flags: "w" | "wx"): Effec
     (descriptor) => Effect.sync(() => closeSync(descriptor)),
   );
 
-/** Writes to a file, or to stdout when there is none. An earlier file stays until the whole of the new one is there. */
+/** Writes to a file, or to stdout when there is none. A file appears, or replaces another, only once it is whole. */
 const deliver = Effect.fnUntraced(function* <R>(
   content: Content<R>,
   file: string | undefined,
 ): Effect.fn.Return<void, AgitError, R | Output> {
   if (file === undefined) return yield* (yield* Output).bytes(content);
-  const replaced = yield* onDisk(() => statSync(file, { throwIfNoEntry: false })?.isFile() && realpathSync(file));
-  if (!replaced) return yield* writeTo(content, file, "w");
-  const draft = `${replaced}.${process.pid}.tmp`;
+  const old = yield* onDisk(() => statSync(file, { throwIfNoEntry: false }));
+  // A pipe or a device is written to, and never replaced.
+  if (old && !old.isFile()) return yield* writeTo(content, file, "w");
+  const target = yield* onDisk(() => (old ? realpathSync(file) : join(realpathSync(dirname(file)), basename(file))));
+  const draft = `${target}.${process.pid}.tmp`;
   return yield* writeTo(content, draft, "wx").pipe(
-    Effect.andThen(onDisk(() => renameSync(draft, replaced))),
+    Effect.andThen(onDisk(() => renameSync(draft, target))),
     Effect.ensuring(Effect.sync(() => rmSync(draft, { force: true }))),
   );
 });

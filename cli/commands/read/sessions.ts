@@ -70,9 +70,9 @@ export const command = defineCommand({
         cwd: cwd || null,
       }),
       text: (row) => {
-        const { runtime, turns, time, title } = row.session;
+        const { runtime, turns, time, title, began } = row.session;
         const about = `  ${runtime.padEnd(11)}  ${count(turns, "turn").padStart(9)}  ${relativeTime(time, now).padEnd(14)}  `;
-        const line = [cyan(padEnd(nameOf(row), width)), dim(about), title];
+        const line = [cyan(padEnd(nameOf(row), width)), dim(began === "fork" ? `${about}(fork) ` : about), title];
         return output.columns === Infinity ? line : truncate(line, output.columns);
       },
       empty:
