@@ -153,6 +153,14 @@ describe.skipIf(withoutBrowser)("the page in Chromium", () => {
     await show("alice/shop@long");
     await follow("Next");
     expect(await texts(".prompt .typed")).toEqual(Array.from({ length: 20 }, (_, index) => `Question ${index + 21}`));
+    await world.ok(["revert", "long#22"]);
+    await page.goto(ui.at("view?ref=long&from=21"));
+    expect((await texts(".turn h2")).slice(0, 2)).toEqual(["long#21", "long#23"]);
+    await page.goto(ui.at("log?ref=long&from=26"));
+    expect((await texts(".rows li")).slice(0, 2)).toEqual([
+      expect.stringMatching(/^#22.*reverted/s),
+      expect.stringMatching(/^#21.*in the VIEW/s),
+    ]);
     await show("long#4..#5");
     expect(await texts(".turn h2")).toEqual(["Turn 4", "Turn 5"]);
     await show("long#-1");

@@ -5,11 +5,12 @@ import * as Cause from "effect/Cause";
 import * as Effect from "effect/Effect";
 import { HttpServerRequest } from "effect/http/HttpServerRequest";
 import * as Response from "effect/http/HttpServerResponse";
+import * as Result from "effect/Result";
 import type * as Scope from "effect/Scope";
-import * as Semaphore from "effect/Semaphore";
-import { Failure, NotFound } from "../../core/errors.ts";
+import { type AgitError, Failure, NotFound } from "../../core/errors.ts";
 import { catchUpProject } from "../../core/record/watchlist.ts";
 import { explain } from "../shell/failure.ts";
+import type { Progress } from "../terminal/progress.ts";
 import type { Route } from "./address.ts";
 import { contentPolicy } from "./html/document.ts";
 import { el } from "./html/html.ts";
@@ -20,6 +21,7 @@ import { logPage, viewPage } from "./pages/log.ts";
 import { agentsPage, sessionsPage, statsPage } from "./pages/overview.ts";
 import { searchPage } from "./pages/search.ts";
 import { showPage } from "./pages/show.ts";
+import { makePatience } from "./patience.ts";
 import { type Page, pageText } from "./render/frame.ts";
 
 const loopback = "127.0.0.1";
@@ -63,16 +65,20 @@ const sendFailure = (cause: Parameters<typeof explain>[0]): Response.HttpServerR
   return send(status, { title, content: [el("h1", "", title), el("p", "typed", message), el("p", "soft", fix)] });
 };
 
-const respond = (route: string, query: URLSearchParams): Effect.Effect<Response.HttpServerResponse, never, Serving> =>
-  catchUpProject.pipe(
-    Effect.andThen(
-      () =>
-        handlers.get(route || "agents")?.(query) ?? Effect.fail(new NotFound({ message: "There is no such page." })),
-    ),
-    Effect.map((page) => send(200, page)),
-    Effect.catchCause((cause) =>
-      Cause.hasInterruptsOnly(cause) ? Effect.interrupt : Effect.succeed(sendFailure(cause)),
-    ),
+/** The page has no script, so the browser is told to ask again. */
+const sendProgress = ({ label, done, total }: Progress): Response.HttpServerResponse => {
+  const content = [
+    el("h1", "", label),
+    el("progress", { value: done, max: total, "aria-label": label }),
+    el("p", "soft", `${done} of ${total}. This is needed once, and your page follows by itself.`),
+  ];
+  return Response.setHeader(send(202, { title: label, content }), "refresh", "1");
+};
+
+const pageAt = (route: string, query: URLSearchParams): ReturnType<Handler> =>
+  Effect.andThen(
+    catchUpProject,
+    () => handlers.get(route || "agents")?.(query) ?? Effect.fail(new NotFound({ message: "There is no such page." })),
   );
 
 const isSame = (given: Buffer, token: Buffer): boolean =>
@@ -95,8 +101,7 @@ export const serve = Effect.fnUntraced(function* (
         fix: "Leave out --port, and agit takes a free one.",
       }),
   );
-  // Indexes are written synchronously, so one request must not wait for another's transaction.
-  const oneAtATime = yield* Semaphore.make(1);
+  const patiently = makePatience<Page, AgitError, Serving>(yield* Effect.scope);
   const answer = Effect.gen(function* () {
     const request = yield* HttpServerRequest;
     // A foreign site whose name has been pointed at this machine still sends that name. Any port will do, for a tunnel.
@@ -107,7 +112,15 @@ export const serve = Effect.fnUntraced(function* (
       return refuse(403, "Open the whole address that `agit ui` printed.");
     if (request.method !== "GET" && request.method !== "HEAD") return refuse(405, "This page is read-only.");
     if (route === undefined) return Response.redirect(`/${token}/`, { headers });
-    return yield* oneAtATime.withPermit(respond(route, new URLSearchParams(query)));
+    const asked = new URLSearchParams(query);
+    // Searches wait for one index, whatever their words.
+    const key = route === "search" && asked.get("q") ? route : request.url;
+    return yield* patiently(key, pageAt(route, asked)).pipe(
+      Effect.map(Result.match({ onSuccess: (page) => send(200, page), onFailure: sendProgress })),
+      Effect.catchCause((cause) =>
+        Cause.hasInterruptsOnly(cause) ? Effect.interrupt : Effect.succeed(sendFailure(cause)),
+      ),
+    );
   });
   yield* server.serve(Effect.interruptible(answer));
   // A browser keeps spare connections open, which would hold up the exit.

@@ -21,7 +21,7 @@ const textTags = [
 
 type Block = "header" | "nav" | "main" | "footer" | "article" | "div" | "h1" | "h2" | "h3" | "h4" | "pre" | "hr";
 type Inline = "a" | "span" | "code" | "mark" | "ins" | "del" | "time" | "br" | "img";
-type Control = "details" | "summary" | "form" | "input" | "button" | "select" | "option";
+type Control = "details" | "summary" | "form" | "input" | "button" | "select" | "option" | "progress";
 type Shape = "svg" | "path" | "circle" | "rect" | "title";
 type Tag = (typeof textTags)[number] | Block | Inline | Control | Shape;
 

@@ -38,6 +38,7 @@ input, select, button {
   border-radius: 6px; padding: .3rem .6rem; min-width: 0;
 }
 button { cursor: pointer; background: var(--sunk); white-space: nowrap }
+progress { width: 100%; accent-color: var(--accent) }
 input[type=number] { width: 5.5rem }
 form { display: flex; gap: .4rem; align-items: center; margin: 0 }
 ins, del { text-decoration: none }

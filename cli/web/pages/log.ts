@@ -5,10 +5,10 @@ import * as Stream from "effect/Stream";
 import { inAgent } from "../../../core/agents/agents.ts";
 import { shownView } from "../../../core/export/conversation.ts";
 import { type LogRow, mainLog, sessionLog } from "../../../core/export/history.ts";
+import { outlineOf, partOfView, standingsOf } from "../../../core/graph/standing.ts";
 import { agentOf } from "../../../core/refs/resolve.ts";
 import { formatRef, parseRef } from "../../../core/refs/syntax.ts";
-import { isReverted } from "../../../core/view/fold.ts";
-import { standingsOf, wholePlan } from "../../../core/view/standing.ts";
+import type { Line } from "../../../core/sessions/line.ts";
 import { addressIn } from "../address.ts";
 import { el, type Html } from "../html/html.ts";
 import { markdown } from "../html/markdown.ts";
@@ -29,17 +29,24 @@ const entryRow = ({ kind, turn, subject, commit, time, jumps = [] }: LogRow, sta
   aside: [jumps.map((jump) => badge(jumpWords[jump])), standing, el("span", "mono", commit.slice(0, 8)), when(time)],
 });
 
+const lengthOf = (line: Line): number => line.reduce((sum, { version }) => sum + version, 0);
+
+/** The line that ends after so many of its entries. */
+const firstOf = (line: Line, length: number): Line =>
+  line
+    .map(({ stream, version }, index) => ({
+      stream,
+      version: Math.min(version, length - lengthOf(line.slice(0, index))),
+    }))
+    .filter(({ version }) => version > 0);
+
 const sessionLogPage = sessionPage(
   "log",
   Effect.fnUntraced(function* (ref, query) {
     const { agent, branch, line } = ref;
-    const window = windowAt(
-      query.get("from"),
-      entriesPerPage,
-      line.reduce((sum, { version }) => sum + version, 0),
-    );
-    const log = sessionLog({ ...ref, until: undefined });
-    const entries = yield* Stream.runCollect(Stream.take(Stream.drop(log, window.from - 1), entriesPerPage));
+    const window = windowAt(query.get("from"), entriesPerPage, lengthOf(line));
+    const log = sessionLog({ ...ref, line: firstOf(line, window.total - window.from + 1), until: undefined });
+    const entries = yield* Stream.runCollect(Stream.take(log, entriesPerPage));
     const standings = yield* standingsOf(
       line,
       entries.flatMap(({ turn }) => turn ?? []),
@@ -76,10 +83,10 @@ const turnOf = ({ ref }: { readonly ref: string }): string => ref.replace(/(#\d+
 export const viewPage: Handler = sessionPage(
   "view",
   Effect.fnUntraced(function* (ref, query) {
-    const plan = yield* wholePlan(ref.line);
-    const items = plan.items.filter((item) => item.kind !== "slice" || !isReverted(plan, item));
-    const window = windowAt(query.get("from"), partsPerPage, items.length);
-    const events = yield* Stream.runCollect(shownView(ref, { ...plan, items: within(items, window) }));
+    const outline = yield* outlineOf(ref.line);
+    const window = windowAt(query.get("from"), partsPerPage, outline.untouched + outline.plan.items.length);
+    const plan = yield* partOfView(ref.line, outline, window.from, window.to);
+    const events = yield* Stream.runCollect(shownView(ref, plan));
     const groups = Arr.isArrayNonEmpty(events)
       ? Arr.groupWith(events, (a, b) => a.turn !== undefined && turnOf(a) === turnOf(b))
       : [];
@@ -93,11 +100,10 @@ export const viewPage: Handler = sessionPage(
       const heading = el("h2", "", el("a", { href: setting.href(turnOf(first)) }, turnOf(first)));
       return el("article", "turn", el("header", "", heading), eventsHtml(group, setting));
     });
+    const empty = window.total > partsPerPage ? "These turns were reverted." : "The VIEW is empty.";
     return [
       about("What a resumed session sees, after compactions, rewinds, reverts, picks and merges."),
-      items.length === 0
-        ? nothing("The VIEW is empty.")
-        : paged(window, "Parts", "view", { ref: formatRef(ref) }, parts),
+      paged(window, "Parts", "view", { ref: formatRef(ref) }, parts.length > 0 ? parts : nothing(empty)),
     ];
   }),
 );

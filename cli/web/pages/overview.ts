@@ -3,6 +3,7 @@ import * as Effect from "effect/Effect";
 import { inAgent } from "../../../core/agents/agents.ts";
 import { Home } from "../../../core/agents/home.ts";
 import { listAgents, shownSessions } from "../../../core/agents/overview.ts";
+import { IndexProgress } from "../../../core/links/work-index.ts";
 import { readStats } from "../../../core/stats/stats.ts";
 import { count } from "../../terminal/format.ts";
 import { address, addressIn, type Route } from "../address.ts";
@@ -69,5 +70,6 @@ export const sessionsPage: Handler = Effect.fnUntraced(function* (query) {
 
 export const statsPage: Handler = Effect.fnUntraced(function* (query) {
   const agent = query.has("agent") ? yield* agentIn(query) : undefined;
-  return overviewPage(agent, "stats", statsHtml(yield* readStats(agent ? [agent] : yield* (yield* Home).agents)));
+  const stats = yield* readStats(agent ? [agent] : yield* (yield* Home).agents, { onProgress: yield* IndexProgress });
+  return overviewPage(agent, "stats", statsHtml(stats));
 });
