@@ -2,7 +2,7 @@ import * as Effect from "effect/Effect";
 import { describe, expect, test } from "vitest";
 import { layerSyntax } from "../../adapters/conflicts/syntax.ts";
 import { goodEnough, usable } from "../assistant/verdict.ts";
-import { openDocument } from "./document.ts";
+import { openDocument, resolved } from "./document.ts";
 import { evaluateResolution } from "./evaluate.ts";
 import { bareLines } from "./lines.ts";
 import { resolveMechanically } from "./mechanical.ts";
@@ -62,6 +62,7 @@ describe("the mechanical rules", () => {
     ["imports too few to show an order", "a.py", "", "import re", "import os", "import io¦@"],
     ["imports in an unsorted group", "a.py", "", "import re", "import os", "import io¦import abc¦import ast¦@"],
     ["an import that belongs elsewhere", "a.go", "", '\t"fmt"', '\t"os"', 'import (¦@¦\t"io"¦)'],
+    ["an order that formatters disagree on", "a.rs", "", "use a::B;", "use a::c;"],
     ["a line that both sides replaced", "a.go", '\t"os"', '\t"fmt"', '\t"io"', "import (¦@¦)"],
     ["space in a string", "a.js", "f();", 'f("a b");', 'f("a  b");'],
     ["Python's indentation", "a.py", "a()", "b()", "    b()"],
@@ -85,6 +86,13 @@ describe("the mechanical rules", () => {
     ["imports on both sides of a blank line", "a.py", "", "import os¦¦import zope", "import re"],
     ["imports mixed with code", "a.py", "", "import os¦x = 1", "import re"],
   ])("do not answer %s", (_, ...given) => expect(answer(...given)).toBeUndefined());
+
+  test("keep the last newline if either side has one", () => {
+    const versions = { base: "", ours: "a\n", theirs: "a", remerged: "" };
+    const text = "<<<<<<< a\na\n=======\na\n>>>>>>> b\n";
+    const document = openDocument({ path: "a.md", text, isUtf8: true, markerSize: undefined, versions });
+    expect(resolved(document, new Map([[document.blocks[0]!, ["a"]]]))).toBe("a\n");
+  });
 
   test("join two replaced imports only in a file with no other conflict", () => {
     const sides = [

@@ -110,14 +110,9 @@ export const baseOf = (document: Document, block: Block): string | undefined => 
   return whole === block.ours || whole === block.theirs ? undefined : whole;
 };
 
-/** Git ends each side with a newline before the next marker, so whether the file had one is in its versions. */
-const endsWithNewline = ({ versions, text }: Document): boolean => {
-  if (!versions) return text.endsWith("\n");
-  const [base, ours, theirs] = [versions.base, versions.ours, versions.theirs].map(
-    (version) => !/[^\n]$/.test(version),
-  );
-  return (ours === base ? theirs : ours) === true;
-};
+/** Git ends each side with a newline before the next marker. The file lacks its last one only if both sides do. */
+const endsWithNewline = ({ versions, text }: Document): boolean =>
+  (versions ? [versions.ours, versions.theirs] : [text]).some((version) => version === "" || version.endsWith("\n"));
 
 /** The text that stands in for a block. A line of either side keeps its own ending, and a new one gets the block's. */
 export const fit = (document: Document, block: Block, lines: ReadonlyArray<string>): string => {

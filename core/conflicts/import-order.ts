@@ -15,6 +15,8 @@ const sortKeys: ReadonlyArray<SortKey> = [
   (line, source) => `${isFrom(line)}${source.toLowerCase()}`,
   (_, source) => source.toLowerCase(),
   (line) => line.toLowerCase(),
+  // rustfmt puts modules and functions before types.
+  (_, source) => source.replaceAll(/::(?=[A-Z])/g, "::z~"),
 ];
 
 /** Their standard formatters sort every group. */

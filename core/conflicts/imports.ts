@@ -34,15 +34,12 @@ const areDisjoint = ({ changes, merged, rest, settled }: Merge, read: Reader): b
   const wordsOf = (lines: Lines): ReadonlySet<string> => new Set(lines.filter((line) => !read(line)).flatMap(tokensOf));
   const [mayBeUsed, isUsed] = [wordsOf(rest), wordsOf(settled)];
   const bound = namesOf([...merged, ...new Set(rest)]);
-  // A line may be replaced, but is never simply dropped: the rest of the merge may turn out to need it.
+  const isEditOf = (line: string, other: string): boolean =>
+    moduleOf(other) === moduleOf(line) && namesOf([other]).some((name) => namesOf([line]).includes(name));
+  // A line may be edited, but is never dropped or moved: the rest of the merge may turn out to need it.
   const isNeeded = (line: string): boolean =>
-    !namesOf([line]).some((name) => bound.includes(name)) ||
+    !merged.some((other) => isEditOf(line, other)) ||
     namesOf([line]).some((name) => !bound.includes(name) && (mayBeUsed.has(name) || read(line)?.isExport));
-  // When one side moved a module, what the other added may have to move too.
-  const wasMoved = (line: string): boolean =>
-    merged.some(
-      (other) => moduleOf(other) !== moduleOf(line) && namesOf([other]).some((name) => namesOf([line]).includes(name)),
-    );
   const [ours = [], theirs = []] = changes.map(({ added }) => added.map(moduleOf));
   const combinesNames = [...merged, ...rest].some((line) => namesOf([line]).length > 1);
   if (combinesNames && ours.some((module) => theirs.includes(module))) return false;
@@ -51,9 +48,7 @@ const areDisjoint = ({ changes, merged, rest, settled }: Merge, read: Reader): b
     const isSound = (name: string): boolean =>
       bound.indexOf(name) === bound.lastIndexOf(name) && (isUsed.has(name) || !usedThere.has(name));
     return (
-      ![...added, ...lost].some((line) => rest.includes(line)) &&
-      namesOf(added).every(isSound) &&
-      !lost.some((line) => isNeeded(line) || (added.length > 0 && wasMoved(line)))
+      ![...added, ...lost].some((line) => rest.includes(line)) && namesOf(added).every(isSound) && !lost.some(isNeeded)
     );
   });
 };
@@ -83,9 +78,13 @@ export const mergeImports = (document: Document, block: Block): Lines | undefine
 
   const baseText = baseOf(document, block);
   const base = bareLines(baseText ?? "");
-  const rest = bareLines(assemble(segments, (other) => (other === block ? "" : other.ours + other.theirs)));
-  // A line of the base that neither side has was changed by both.
-  if (baseText === undefined || base.some((line) => !all.includes(line) && !rest.includes(line))) return undefined;
+  // Git trims lines that both sides share off a block, and the base may cover those too.
+  const context = passages.flatMap((passage) => [
+    ...passage.before.slice(-base.length),
+    ...passage.after.slice(0, base.length),
+  ]);
+  // A line of the base that neither side has here was changed or moved by both.
+  if (baseText === undefined || !base.every((line) => all.includes(line) || context.includes(line))) return undefined;
 
   const changeOf = (side: SideKey): Change => {
     const lines = bareLines(block[side]);
@@ -98,6 +97,7 @@ export const mergeImports = (document: Document, block: Block): Lines | undefine
   if (document.blocks.length > 1 && ours.lost.length > 0 && theirs.lost.length > 0) return undefined;
   const kept = [...new Set(all)].filter((line) => !ours.lost.includes(line) && !theirs.lost.includes(line));
   const merged = editedInPlace(base, [ours, theirs], read) ?? inKeptOrder(path, passages, kept, read);
+  const rest = bareLines(assemble(segments, (other) => (other === block ? "" : other.ours + other.theirs)));
   const settled = bareLines(assemble(segments, () => ""));
   return merged && areDisjoint({ changes: [ours, theirs], merged, rest, settled }, read) ? merged : undefined;
 };
