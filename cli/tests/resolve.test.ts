@@ -132,14 +132,9 @@ describe("with a model", () => {
   });
 
   test("exit 8 comes before any mechanical block is written", async () => {
-    const last = "run(a);";
-    const file = (top: string, end: string) => numbered({ 1: top, 60: end }).replaceAll("line ", "// ");
-    const world = merging(
-      "a.js",
-      file(importing(), last),
-      file(importing("b"), "run(a, b);"),
-      file(importing("c"), "run(a, c);"),
-    );
+    const files = (call: string, ...names: Array<string>) => ({ "a.js": importing(...names), "b.js": `${call}\n` });
+    const sides = [files("run(a);"), files("run(a, b);", "b"), files("run(a, c);", "c")] as const;
+    const world = stopAt(diverged(...sides, withModel()), "merge", "main");
     const before = world.read("a.js");
     server.script(answer("run(a, b, c);"));
     expect([(await world.run(["resolve", "--auto"])).code, world.read("a.js")]).toEqual([8, before]);

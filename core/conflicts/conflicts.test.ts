@@ -63,6 +63,7 @@ describe("the mechanical rules", () => {
     ["imports in an unsorted group", "a.py", "", "import re", "import os", "import io¦import abc¦import ast¦@"],
     ["an import that belongs elsewhere", "a.go", "", '\t"fmt"', '\t"os"', 'import (¦@¦\t"io"¦)'],
     ["an order that formatters disagree on", "a.rs", "", "use a::B;", "use a::c;"],
+    ["one package under two names", "a.go", "", '\ta "m/x"', '\tb "m/x"', "import (¦@¦)"],
     ["a line that both sides replaced", "a.go", '\t"os"', '\t"fmt"', '\t"io"', "import (¦@¦)"],
     ["space in a string", "a.js", "f();", 'f("a b");', 'f("a  b");'],
     ["Python's indentation", "a.py", "a()", "b()", "    b()"],

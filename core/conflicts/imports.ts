@@ -23,30 +23,28 @@ interface Merge {
   readonly merged: Lines;
   /** The file without the block. */
   readonly rest: Lines;
-  /** The file without any block. */
-  readonly settled: Lines;
 }
 
 /** Whether the changes are independent: no name is bound twice, moved, left unused or left unbound. */
-const areDisjoint = ({ changes, merged, rest, settled }: Merge, read: Reader): boolean => {
+const areDisjoint = ({ changes, merged, rest }: Merge, read: Reader): boolean => {
   const namesOf = (lines: Lines): Lines => lines.flatMap((line) => read(line)?.names ?? []);
   const moduleOf = (line: string): string | undefined => read(line)?.module;
   const wordsOf = (lines: Lines): ReadonlySet<string> => new Set(lines.filter((line) => !read(line)).flatMap(tokensOf));
-  const [mayBeUsed, isUsed] = [wordsOf(rest), wordsOf(settled)];
+  const used = wordsOf(rest);
   const bound = namesOf([...merged, ...new Set(rest)]);
   const isEditOf = (line: string, other: string): boolean =>
     moduleOf(other) === moduleOf(line) && namesOf([other]).some((name) => namesOf([line]).includes(name));
   // A line may be edited, but is never dropped or moved: the rest of the merge may turn out to need it.
   const isNeeded = (line: string): boolean =>
     !merged.some((other) => isEditOf(line, other)) ||
-    namesOf([line]).some((name) => !bound.includes(name) && (mayBeUsed.has(name) || read(line)?.isExport));
+    namesOf([line]).some((name) => !bound.includes(name) && (used.has(name) || read(line)?.isExport));
   const [ours = [], theirs = []] = changes.map(({ added }) => added.map(moduleOf));
-  const combinesNames = [...merged, ...rest].some((line) => namesOf([line]).length > 1);
-  if (combinesNames && ours.some((module) => theirs.includes(module))) return false;
+  // Two imports of one module are joined, or given one alias, in a way that only a person knows.
+  if (ours.some((module) => theirs.includes(module))) return false;
   return changes.every(({ added, lost, file }) => {
     const usedThere = wordsOf(file);
     const isSound = (name: string): boolean =>
-      bound.indexOf(name) === bound.lastIndexOf(name) && (isUsed.has(name) || !usedThere.has(name));
+      bound.indexOf(name) === bound.lastIndexOf(name) && (used.has(name) || !usedThere.has(name));
     return (
       ![...added, ...lost].some((line) => rest.includes(line)) && namesOf(added).every(isSound) && !lost.some(isNeeded)
     );
@@ -66,6 +64,8 @@ const longestBlock = 200;
 
 export const mergeImports = (document: Document, block: Block): Lines | undefined => {
   const { path, segments, versions } = document;
+  // Which imports a file needs depends on how its other conflicts end.
+  if (document.blocks.length > 1) return undefined;
   const passages = sideKeys.map((side) => passageOf(document, block, side, longestBlock));
   const all = passages.flatMap(({ lines }) => lines);
   const before = passages[0]?.before ?? [];
@@ -93,11 +93,8 @@ export const mergeImports = (document: Document, block: Block): Lines | undefine
     return { lines, added, lost, file: bareLines(versions?.[side] ?? "") };
   };
   const [ours, theirs] = [changeOf("ours"), changeOf("theirs")];
-  // What replaces a line goes with changes to the code, and other conflicts may yet undo those.
-  if (document.blocks.length > 1 && ours.lost.length > 0 && theirs.lost.length > 0) return undefined;
   const kept = [...new Set(all)].filter((line) => !ours.lost.includes(line) && !theirs.lost.includes(line));
   const merged = editedInPlace(base, [ours, theirs], read) ?? inKeptOrder(path, passages, kept, read);
-  const rest = bareLines(assemble(segments, (other) => (other === block ? "" : other.ours + other.theirs)));
-  const settled = bareLines(assemble(segments, () => ""));
-  return merged && areDisjoint({ changes: [ours, theirs], merged, rest, settled }, read) ? merged : undefined;
+  const rest = bareLines(assemble(segments, () => ""));
+  return merged && areDisjoint({ changes: [ours, theirs], merged, rest }, read) ? merged : undefined;
 };
