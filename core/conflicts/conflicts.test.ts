@@ -95,7 +95,7 @@ describe("the mechanical rules", () => {
     expect(resolved(document, new Map([[document.blocks[0]!, ["a"]]]))).toBe("a\n");
   });
 
-  test("join two replaced imports only in a file with no other conflict", () => {
+  test("join two edited imports only in a file with no other conflict", () => {
     const sides = [
       "from a import b¦from d import e",
       "from a import b, c¦from d import e",
