@@ -79,12 +79,13 @@ export const mergeImports = (document: Document, block: Block): Lines | undefine
   const baseText = baseOf(document, block);
   const base = bareLines(baseText ?? "");
   // Git trims lines that both sides share off a block, and the base may cover those too.
-  const context = passages.flatMap((passage) => [
-    ...passage.before.slice(-base.length),
-    ...passage.after.slice(0, base.length),
-  ]);
+  const nearby = new Set(
+    sideKeys
+      .map((side) => passageOf(document, block, side, base.length))
+      .flatMap((near) => [...near.before, ...near.lines, ...near.after]),
+  );
   // A line of the base that neither side has here was changed or moved by both.
-  if (baseText === undefined || !base.every((line) => all.includes(line) || context.includes(line))) return undefined;
+  if (baseText === undefined || !base.every((line) => nearby.has(line))) return undefined;
 
   const changeOf = (side: SideKey): Change => {
     const lines = bareLines(block[side]);
