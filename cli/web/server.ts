@@ -62,7 +62,8 @@ const sendFailure = (cause: Parameters<typeof explain>[0]): Response.HttpServerR
   const { code, message, fix } = explain(cause);
   const status = statuses[code] ?? 500;
   const title = status === 404 ? "Not found" : "This cannot be shown";
-  return send(status, { title, content: [el("h1", "", title), el("p", "typed", message), el("p", "soft", fix)] });
+  const advice = el("p", "soft", fix?.startsWith("agit ") ? ["In a terminal: ", el("code", "", fix)] : fix);
+  return send(status, { title, content: [el("h1", "", title), el("p", "typed", message), advice] });
 };
 
 /** The page has no script, so the browser is told to ask again. */

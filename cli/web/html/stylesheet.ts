@@ -86,6 +86,7 @@ time { white-space: nowrap }
 .rows > li { display: flex; gap: .15rem 1rem; align-items: baseline; padding: .6rem 1rem }
 .rows > li + li { border-top: 1px solid var(--line) }
 .rows .what { flex: 1; min-width: 0 }
+.what > a:hover { color: var(--accent) }
 .what > a {
   color: inherit; font-weight: 500; display: block; white-space: nowrap; overflow: hidden;
   text-overflow: ellipsis;
@@ -201,8 +202,9 @@ rect { fill: var(--accent) }
   .number { left: -2rem; width: 1.7rem }
   .rows > li { flex-wrap: wrap }
   .rows .what { flex-basis: 65% }
-  .what > a { white-space: normal }
+  .what > a { white-space: normal; display: -webkit-box; -webkit-box-orient: vertical; -webkit-line-clamp: 2 }
   .rows .aside { flex-basis: 100% }
+  .rows .lead ~ .aside { padding-left: 5rem }
   .graph time, .share { display: none }
 }
 `;

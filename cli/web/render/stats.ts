@@ -17,7 +17,7 @@ const columns = (title: string, days: ReadonlyArray<Named>, figure: "turns" | "t
     const tip = el("title", "", `${day.name}: ${shortNumber(day[figure])} ${figure}`);
     return el("rect", { x: index + 0.12, width: 0.76, y: 100 - height, height }, tip);
   });
-  const axis = [days[0]?.name, `at most ${shortNumber(most)}`, days.at(-1)?.name].map((text) => el("span", "", text));
+  const axis = [days[0]?.name, `highest: ${shortNumber(most)}`, days.at(-1)?.name].map((text) => el("span", "", text));
   return [el("h2", "", title), el("div", "card chart", drawing(days.length, bars), el("p", "about", axis))];
 };
 
