@@ -1,7 +1,7 @@
 // npm run bench -- [GROUP...] [--quick] [--store level]
 import { cpus } from "node:os";
 import { parseArgs } from "node:util";
-import type { Group, Row } from "./measure.ts";
+import { benchFlags, type Group, printRow, type Row } from "./measure.ts";
 
 const groups: Readonly<Record<string, () => Promise<{ readonly rows: Group }>>> = {
   check: () => import("./check.ts"),
@@ -17,10 +17,7 @@ const groups: Readonly<Record<string, () => Promise<{ readonly rows: Group }>>> 
   edit: () => import("./edit.ts"),
 };
 
-const { values, positionals } = parseArgs({
-  allowPositionals: true,
-  options: { quick: { type: "boolean", default: false }, store: { type: "string", default: "fs" } },
-});
+const { values, positionals } = parseArgs({ allowPositionals: true, options: benchFlags });
 
 const figure = (value: number | undefined, unit: string): string =>
   value === undefined ? "" : `${value.toFixed(value < 1 ? 2 : value < 100 ? 1 : 0)}${unit === "x" ? "" : " "}${unit}`;
@@ -30,16 +27,14 @@ const verdict = ({ ratio, must, goal }: Row): string => {
   return ratio > must ? "MISSED" : goal !== undefined && ratio <= goal ? "goal met" : "met";
 };
 
-const print = (cells: ReadonlyArray<string>): void => console.log(`| ${cells.join(" | ")} |`);
-
 console.log(`Node ${process.version}, ${cpus().length} × ${cpus()[0]?.model}, ${values.store} store\n`);
-print(["work", "measured", "baseline", "result", "must reach", "goal", ""]);
-print(["---", "--:", "---", "--:", "--:", "--:", "---"]);
+printRow(["work", "measured", "baseline", "result", "must reach", "goal", ""]);
+printRow(["---", "--:", "---", "--:", "--:", "--:", "---"]);
 for (const name of positionals.length > 0 ? positionals : Object.keys(groups)) {
   const load = groups[name];
   if (!load) throw new Error(`There is no group ${name}, only ${Object.keys(groups).join(", ")}.`);
   for (const row of await (await load()).rows(values)) {
     const { work, measured, baseline, ratio, unit, must, goal } = row;
-    print([work, measured, baseline, figure(ratio, unit), figure(must, unit), figure(goal, unit), verdict(row)]);
+    printRow([work, measured, baseline, figure(ratio, unit), figure(must, unit), figure(goal, unit), verdict(row)]);
   }
 }

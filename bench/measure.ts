@@ -1,4 +1,4 @@
-import { spawnSync } from "node:child_process";
+import { spawnSync, type StdioOptions } from "node:child_process";
 import { mkdirSync, mkdtempSync, rmSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
@@ -23,12 +23,21 @@ export interface BenchOptions {
   readonly store: string;
 }
 
+export const benchFlags = {
+  quick: { type: "boolean", default: false },
+  store: { type: "string", default: "fs" },
+} as const;
+
+export const printRow = (cells: ReadonlyArray<string>): void => console.log(`| ${cells.join(" | ")} |`);
+
 export type Group = (options: BenchOptions) => Promise<ReadonlyArray<Row>> | ReadonlyArray<Row>;
 
 interface RunOptions {
   readonly cwd?: string;
   readonly input?: string;
   readonly env?: Record<string, string>;
+  /** Its output is not wanted, and may be too large to hold. */
+  readonly discard?: boolean;
 }
 
 /** A scratch home and git project. Its agent is `alice/shop`. */
@@ -47,10 +56,12 @@ export class Scratch implements Disposable {
   }
 
   /** Runs a program to its end, which must be a success, and returns its output. */
-  run(program: string, args: ReadonlyArray<string>, { cwd = this.project, input, env }: RunOptions = {}): Buffer {
-    const ran = spawnSync(program, args, { cwd, input, env: { ...this.env, ...env }, maxBuffer: Infinity });
+  run(program: string, args: ReadonlyArray<string>, options: RunOptions = {}): Buffer {
+    const { cwd = this.project, input, env, discard } = options;
+    const stdio: StdioOptions = ["pipe", discard ? "ignore" : "pipe", "pipe"];
+    const ran = spawnSync(program, args, { cwd, input, stdio, env: { ...this.env, ...env }, maxBuffer: Infinity });
     if (ran.status !== 0) throw new Error(`${program} ${args.join(" ")} failed: ${ran.error ?? ran.stderr}`);
-    return ran.stdout;
+    return discard ? Buffer.of() : ran.stdout;
   }
 
   agit(args: ReadonlyArray<string>, options?: RunOptions): string {

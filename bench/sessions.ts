@@ -56,7 +56,21 @@ export class GrowingSession {
       else transcript.call("Read", { file_path });
       transcript.result(this.text(call % 3 === 2 ? 1300 : 2200));
     }
-    const text = transcript.reply(reply).bookkeeping().drain();
+    return this.endTurn(reply);
+  }
+
+  /** Appends a turn whose tool result is one line of at least that many bytes. */
+  addLongLine(bytes: number): void {
+    const piece = 100_000;
+    this.turns++;
+    this.transcript.prompt("Show the whole log").call("Bash", { command: "cat build.log" });
+    // The client writes a result twice in its record.
+    this.transcript.result(Array.from({ length: Math.ceil(bytes / 2 / piece) }, () => this.text(piece)).join(""));
+    this.endTurn("That is all of it.");
+  }
+
+  private endTurn(reply: string): string {
+    const text = this.transcript.reply(reply).bookkeeping().drain();
     appendFileSync(this.path, text);
     this.size += Buffer.byteLength(text);
     const about = { session_id: this.id, transcript_path: this.path, cwd: this.cwd };
