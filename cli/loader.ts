@@ -61,7 +61,11 @@ const load = (bundle: string, key: string): unknown => {
   }
 
   const loaded = { exports: {} };
+  // Effect reads a stack trace as it loads, unless there are none, and for that V8 parses the whole bundle again.
+  const { stackTraceLimit } = Error;
+  Error.stackTraceLimit = 0;
   script.runInThisContext()(loaded.exports, loaded, requireCached, __filename, __dirname);
+  Error.stackTraceLimit = stackTraceLimit;
   return loaded.exports;
 };
 

@@ -8,61 +8,29 @@ import { type Failure, GitError } from "../../core/errors.ts";
 import { mebibyte } from "../../core/log/bytes.ts";
 import type { Commit, CommitFile, Written } from "../../core/projection/repository.ts";
 import { onDisk } from "../files.ts";
-import { type GitProcess, spawnGit } from "./process.ts";
+import { gitFailure, type GitProcess, runGit, spawnGit } from "./process.ts";
 
 /** Above this, compressing blobs is most of the work, and is shared among several processes. */
 const bulkSize = 8 * mebibyte;
+/** Git takes in this much within a few milliseconds. */
+const briefSize = mebibyte / 2;
 const mostBlobWriters = 4;
 const backlogPerWriter = 2 * mebibyte;
 
 // One small pack and no deltas is the quickest that git can write; packing later makes it small.
-const fastImport = ["-c", "pack.compression=1", "-c", "fastimport.unpackLimit=0", "fast-import"];
-const flags = ["--quiet", "--done", "--depth=0"];
-
-class Importer {
-  private readonly git: GitProcess;
-  private readonly output: Array<Buffer> = [];
-
-  constructor(git: GitProcess) {
-    this.git = git;
-    git.child.stdout.on("data", (chunk: Buffer) => this.output.push(chunk));
-  }
-
-  get backlog(): number {
-    return this.git.child.stdin.writableLength;
-  }
-
-  get answers(): Array<string> {
-    return Buffer.concat(this.output).toString().split("\n").slice(0, -1);
-  }
-
-  send(...pieces: ReadonlyArray<string | Uint8Array>): void {
-    const { stdin } = this.git.child;
-    stdin.cork();
-    for (const piece of pieces) stdin.write(piece);
-    stdin.uncork();
-  }
-
-  /** Waits until git has taken all that was sent. */
-  drain(): Effect.Effect<void, GitError> {
-    return Effect.callback((resume) => {
-      this.git.child.stdin.write("", (error) => resume(error ? this.git.finished : Effect.void));
-    });
-  }
-
-  finish(): Effect.Effect<void, GitError> {
-    return Effect.suspend(() => {
-      this.git.child.stdin.end("done\n");
-      return this.git.finished;
-    });
-  }
-}
+const fastImport = [
+  "-c",
+  "pack.compression=1",
+  "-c",
+  "fastimport.unpackLimit=0",
+  "fast-import",
+  "--quiet",
+  "--done",
+  "--depth=0",
+];
 
 // glibc otherwise hands zlib's state back to the kernel after each object, which takes most of the time for small ones.
 const env = { MALLOC_TOP_PAD_: String(4 * mebibyte) };
-
-const start = (cwd: string, more: ReadonlyArray<string> = []): Effect.Effect<Importer, GitError, Scope.Scope> =>
-  Effect.map(spawnGit([...fastImport, ...flags, ...more], { cwd, as: "own", env }), (git) => new Importer(git));
 
 /** Git takes only times from 1970 on that fit its arithmetic. */
 const secondsOf = (time: number): number => Math.min(Math.max(Math.floor(time / 1000) || 0, 0), 2 ** 32 - 1);
@@ -93,56 +61,99 @@ export const commitCommand = (
     `\nget-mark ${commitMark(position)}\n`,
   ].join("\n");
 
-const scratchFolder = (gitDirectory: string): Effect.Effect<string, Failure, Scope.Scope> =>
-  Effect.acquireRelease(
-    onDisk(() => mkdtempSync(join(gitDirectory, "tmp-marks-"))),
-    (folder) => Effect.sync(() => rmSync(folder, { recursive: true, force: true })),
-  );
+const blobCommand = (mark: string, bytes: Uint8Array): Array<Uint8Array> => [
+  Buffer.from(`blob\nmark ${mark}\ndata ${bytes.length}\n`),
+  bytes,
+];
 
-/** Writes commits and moves their branches forward. */
+/** Where blobs go, ahead of the commits that name them. */
+interface BlobSink {
+  add(pieces: ReadonlyArray<Uint8Array>): Effect.Effect<void, GitError>;
+  /** What the process that writes the commits needs to know the blobs' marks. */
+  readonly close: Effect.Effect<{ flags: ReadonlyArray<string>; input: ReadonlyArray<Uint8Array> }, GitError>;
+}
+
+const inlineBlobs = (): BlobSink => {
+  const input: Array<Uint8Array> = [];
+  return {
+    add: (pieces) => Effect.sync(() => void input.push(...pieces)),
+    close: Effect.succeed({ flags: [], input }),
+  };
+};
+
+const backlogOf = ({ child }: GitProcess): number => child.stdin.writableLength;
+
+const drained = ({ child, finished }: GitProcess): Effect.Effect<void, GitError> =>
+  Effect.callback((resume) => void child.stdin.write("", (error) => resume(error ? finished : Effect.void)));
+
+const parallelBlobs = Effect.fnUntraced(function* (
+  repository: string,
+): Effect.fn.Return<BlobSink, GitError | Failure, Scope.Scope> {
+  const folder = yield* Effect.acquireRelease(
+    onDisk(() => mkdtempSync(join(repository, ".git", "tmp-marks-"))),
+    (made) => Effect.sync(() => rmSync(made, { recursive: true, force: true })),
+  );
+  const count = Math.min(availableParallelism(), mostBlobWriters);
+  const markFiles = Array.from({ length: count }, (_, index) => join(folder, `${index}`));
+  const writers = yield* Effect.forEach(markFiles, (file) =>
+    spawnGit([...fastImport, `--export-marks=${file}`], { cwd: repository, as: "own", env }),
+  );
+  const leastBusy = (): GitProcess => writers.reduce((best, each) => (backlogOf(each) < backlogOf(best) ? each : best));
+  return {
+    add: (pieces) =>
+      Effect.suspend(() => {
+        const { stdin } = leastBusy().child;
+        stdin.cork();
+        for (const piece of pieces) stdin.write(piece);
+        stdin.uncork();
+        return backlogOf(leastBusy()) < backlogPerWriter ? Effect.void : Effect.raceAllFirst(writers.map(drained));
+      }),
+    close: Effect.gen(function* () {
+      for (const { child } of writers) {
+        child.stdout.resume();
+        child.stdin.end("done\n");
+      }
+      for (const { finished } of writers) yield* finished;
+      return { flags: markFiles.map((file) => `--import-marks=${file}`), input: [] };
+    }),
+  };
+});
+
+/** Writes commits and moves their branches forward. `bytes` is about how much their files come to. */
 export const importCommits = Effect.fnUntraced(function* <E, R>(
   repository: string,
   commits: Stream.Stream<Commit, E, R>,
   bytes: number,
 ): Effect.fn.Return<Written, E | GitError | Failure, R | Scope.Scope> {
-  const folder = bytes > bulkSize ? yield* scratchFolder(join(repository, ".git")) : undefined;
-  const markFiles = folder
-    ? Array.from({ length: Math.min(availableParallelism(), mostBlobWriters) }, (_, index) => join(folder, `${index}`))
-    : [];
-  const only = folder ? undefined : yield* start(repository);
-  const blobWriters = only
-    ? [only]
-    : yield* Effect.forEach(markFiles, (file) => start(repository, [`--export-marks=${file}`]));
+  const sink = bytes > bulkSize ? yield* parallelBlobs(repository) : inlineBlobs();
   const commands: Array<string> = [];
   let blobs = 0;
-  const leastBusy = (): Importer => blobWriters.reduce((best, each) => (each.backlog < best.backlog ? each : best));
-
   yield* Stream.runForEach(commits, (commit) => {
-    const marks = commit.files.map((file) => {
-      const mark = `:${2 * ++blobs}`;
-      leastBusy().send(`blob\nmark ${mark}\ndata ${file.bytes.length}\n`, file.bytes, "\n");
-      return mark;
-    });
-    commands.push(commitCommand(commit, commands.length, marks));
-    if (leastBusy().backlog < backlogPerWriter) return Effect.void;
-    return Effect.raceAllFirst(blobWriters.map((writer) => writer.drain()));
+    const files = commit.files.map((file) => ({ ...file, mark: `:${2 * ++blobs}` }));
+    commands.push(
+      commitCommand(
+        commit,
+        commands.length,
+        files.map(({ mark }) => mark),
+      ),
+    );
+    return sink.add(files.flatMap((file) => blobCommand(file.mark, file.bytes)));
   });
-
-  if (!only) yield* Effect.forEach(blobWriters, (writer) => writer.finish(), { concurrency: "unbounded" });
-  const writer =
-    only ??
-    (yield* start(
-      repository,
-      markFiles.map((file) => `--import-marks=${file}`),
-    ));
-  for (const command of commands) writer.send(command);
-  return yield* writer.finish().pipe(
-    Effect.map(() => ({ ids: writer.answers })),
-    Effect.catch((error) => {
-      const branches = [...error.message.matchAll(/not updating refs\/heads\/(\S+)/gi)].map(([, branch]) => branch);
-      if (branches.length === 0) return Effect.fail(error);
-      const message = `In ${repository}, ${branches.join(", ")} holds commits that are not in the log, and was left as it is.`;
-      return Effect.succeed({ ids: writer.answers, refusal: new GitError({ message, fix: "agit doctor --repair" }) });
-    }),
-  );
+  const { flags, input } = yield* sink.close;
+  const stdin = Buffer.concat([...input, Buffer.from(`${commands.join("")}done\n`)]);
+  const blocking = stdin.length < briefSize;
+  const { stdout, stderr, exitCode } = yield* runGit([...fastImport, ...flags], {
+    cwd: repository,
+    as: "own",
+    env,
+    stdin,
+    blocking,
+    accept: [1],
+  });
+  const ids = stdout.toString().split("\n").slice(0, -1);
+  if (exitCode === 0) return { ids };
+  const branches = [...stderr.matchAll(/not updating refs\/heads\/(\S+)/gi)].map(([, branch]) => branch);
+  if (branches.length === 0) return yield* gitFailure(fastImport, stderr);
+  const message = `In ${repository}, ${branches.join(", ")} holds commits that are not in the log, and was left as it is.`;
+  return { ids, refusal: new GitError({ message, fix: "agit doctor --repair" }) };
 }, Effect.scoped);

@@ -1,7 +1,7 @@
-import { type ChildProcessWithoutNullStreams, execFile } from "node:child_process";
+import { type ChildProcessWithoutNullStreams, execFile, spawnSync } from "node:child_process";
 import { existsSync, realpathSync } from "node:fs";
 import { basename, delimiter, dirname, join } from "node:path";
-import { exec, spawn } from "dugite";
+import { exec, type IGitBufferResult, setupEnvironment, spawn } from "dugite";
 import * as Effect from "effect/Effect";
 import type * as Scope from "effect/Scope";
 import { GitError } from "../../core/errors.ts";
@@ -19,6 +19,8 @@ export interface GitOptions {
   readonly stdin?: string | Uint8Array | undefined;
   /** Exit codes besides 0 that are answers, not failures. */
   readonly accept?: ReadonlyArray<number> | undefined;
+  /** For a call of a few milliseconds with nothing to do meanwhile: Node's streams take as long to set up. */
+  readonly blocking?: boolean | undefined;
 }
 
 export interface GitOutput {
@@ -104,14 +106,35 @@ export const gitFailure = (args: ReadonlyArray<string>, detail: string, cause?: 
     cause,
   });
 
+const execBlocking = (
+  args: ReadonlyArray<string>,
+  cwd: string,
+  given: Environment,
+  input: Buffer,
+): IGitBufferResult => {
+  const { env, gitLocation } = setupEnvironment(given);
+  const { stdout, stderr, status, signal, error } = spawnSync(gitLocation, args, {
+    cwd,
+    env,
+    input,
+    maxBuffer: Infinity,
+  });
+  // A git that fails early leaves its input unread, and its own words say more than the broken pipe.
+  if (status === null) throw error ?? new Error(`ended by ${signal}`);
+  return { stdout, stderr, exitCode: status };
+};
+
 export const runGit = Effect.fnUntraced(function* (
   args: ReadonlyArray<string>,
   options: GitOptions,
 ): Effect.fn.Return<GitOutput, GitError> {
   const env = yield* environment(options);
+  const stdin = Buffer.from(options.stdin ?? "");
   const { stdout, stderr, exitCode } = yield* Effect.tryPromise({
-    try: (signal) =>
-      exec([...args], options.cwd, { env, signal, encoding: "buffer", stdin: Buffer.from(options.stdin ?? "") }),
+    try: async (signal) =>
+      options.blocking
+        ? execBlocking(args, options.cwd, env, stdin)
+        : exec([...args], options.cwd, { env, signal, encoding: "buffer", stdin }),
     catch: (cause) => gitFailure(args, cause instanceof Error ? cause.message : String(cause), cause),
   });
   if (exitCode !== 0 && !options.accept?.includes(exitCode)) {
@@ -133,7 +156,7 @@ export interface GitProcess {
 /** Starts git for streaming. It is ended with the scope. */
 export const spawnGit = Effect.fnUntraced(function* (
   args: ReadonlyArray<string>,
-  options: Omit<GitOptions, "stdin" | "accept">,
+  options: Omit<GitOptions, "stdin" | "accept" | "blocking">,
 ): Effect.fn.Return<GitProcess, GitError, Scope.Scope> {
   const env = yield* environment(options);
   const child = spawn([...args], options.cwd, { env });

@@ -21,7 +21,7 @@ const checkName = (stream: string): Effect.Effect<void, StoreError> =>
       );
 
 const checkHeaders = (stream: string, records: ReadonlyArray<NewRecord>): Effect.Effect<void, StoreError> =>
-  records.every(({ header }) => !header.includes("\n") && !/\p{Surrogate}/u.test(header))
+  records.every(({ header }) => !header.includes("\n") && header.isWellFormed())
     ? Effect.void
     : Effect.fail(new StoreError({ message: `A header for stream ${stream} is not one line of well-formed text` }));
 

@@ -12,7 +12,7 @@ export const subjectOf = (prompt: string): string => {
   const head = prompt.trimStart().slice(0, 4 * subjectLength);
   const flat = head
     .replaceAll(/[\s\p{Cc}]+/gu, " ")
-    .replaceAll(/\p{Cs}/gu, "\uFFFD")
+    .toWellFormed()
     .trim();
   if (flat.length <= subjectLength && head.length < 4 * subjectLength) return flat || "(no text)";
   const cut = flat.slice(0, subjectLength);

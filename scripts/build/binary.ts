@@ -6,11 +6,11 @@ import { build, type BuildOptions, type Metafile, type OutputFile } from "esbuil
 import manifest from "../../package.json" with { type: "json" };
 import { writeNotices } from "./notices.ts";
 import { dist, root } from "./places.ts";
-import { lazyBuiltIns, separateFiles, vendorFile } from "./plugins.ts";
+import { installedLevelBinding, lazyBuiltIns, separateFiles, vendorFile } from "./plugins.ts";
 
 const grammars = Object.keys(manifest.devDependencies).filter((name) => name.startsWith("@lezer/"));
 /** Their default export is the whole module only in their CommonJS build, as a program that loads them expects. */
-const commonJsPackages = ["markdown-it", "ws"];
+const commonJsPackages = ["level", "markdown-it", "ws"];
 const heavyPackages = [...commonJsPackages, "diff", "@anthropic-ai/sdk", "openai", ...grammars];
 
 const common = {
@@ -23,7 +23,7 @@ const common = {
   platform: "node",
   target: "node20",
   mainFields: ["module", "main"],
-  external: Object.keys(manifest.dependencies),
+  external: ["libsql"],
   // A script that comes from a code cache has no `import()`; this turns each into a `require`.
   // Templates become strings, so that escaping the bundle to ASCII cannot change a raw one.
   supported: { "dynamic-import": false, "template-literal": false },
@@ -49,7 +49,7 @@ const bundle = (
     ...common,
     entryPoints,
     external: [...common.external, ...leftOut],
-    plugins: [lazyBuiltIns, separateFiles(heavyPackages)],
+    plugins: [lazyBuiltIns, installedLevelBinding, separateFiles(heavyPackages)],
     define: { "import.meta.dirname": "__dirname", "import.meta.filename": "__filename" },
     // Wrapped here, since joining strings this long at each start would copy them.
     banner: { js: "(function(exports,module,require,__filename,__dirname){" },

@@ -33,3 +33,13 @@ export const separateFiles = (packages: ReadonlyArray<string>): Plugin => ({
     );
   },
 });
+
+/** LevelDB's JavaScript is bundled, for the code cache. Its native part is installed, and pinned to the same version. */
+export const installedLevelBinding: Plugin = {
+  name: "installed-level-binding",
+  setup(build): void {
+    build.onResolve({ filter: /^\.\/binding$/ }, ({ importer }) =>
+      importer.includes("classic-level") ? { path: "classic-level/binding.js", external: true } : undefined,
+    );
+  },
+};
