@@ -1,4 +1,5 @@
-import { mkdtempSync, realpathSync, rmSync } from "node:fs";
+import { mkdtempSync, realpathSync } from "node:fs";
+import { rm } from "node:fs/promises";
 import { homedir, tmpdir } from "node:os";
 import { join } from "node:path";
 import { buildBinary } from "../../scripts/build/binary.ts";
@@ -6,7 +7,7 @@ import { buildLibrary } from "../../scripts/build/library.ts";
 import { scratchEnvironment } from "./environment.ts";
 
 /** Builds once, and moves the whole run into a scratch folder. Test workers inherit the environment. */
-export const setup = async (): Promise<() => void> => {
+export const setup = async (): Promise<() => Promise<void>> => {
   await Promise.all([buildBinary(), buildLibrary()]);
   const scratch = realpathSync(mkdtempSync(join(tmpdir(), "agit-")));
   process.env["TMPDIR"] = scratch;
@@ -16,5 +17,6 @@ export const setup = async (): Promise<() => void> => {
   const environment = scratchEnvironment(mkdtempSync(join(scratch, "home-")));
   for (const name of Object.keys(process.env)) if (!(name in environment)) delete process.env[name];
   Object.assign(process.env, environment);
-  return () => rmSync(scratch, { recursive: true, force: true, maxRetries: 5 });
+  // A hook's detached process may still be writing there. Only this form of rm looks inside again when it retries.
+  return () => rm(scratch, { recursive: true, force: true, maxRetries: 10 });
 };
