@@ -12,6 +12,8 @@ import { type GitOptions, type GitOutput, runGit } from "./process.ts";
 
 const mostPacks = 40;
 const mostLooseObjects = 2048;
+/** Each is a file, which every push and pull would open. */
+const mostLooseBranches = 500;
 
 export const root: Commit = { branch: "main", parents: [], time: 0, message: "Start an agent\n", files: [] };
 
@@ -90,7 +92,8 @@ const makeRepository = (path: string, lock: string): Repository["Service"] => {
         branches.size === branches.add(branch).size
           ? Effect.void
           : onDisk(() => clearStaleLock(`refs/heads/${branch}`));
-      return importCommits(path, Stream.tap(commits, unlock), bytes);
+      const written = importCommits(path, Stream.tap(commits, unlock), bytes);
+      return Effect.tap(written, () => (branches.size > mostLooseBranches ? Effect.ignore(packRefs) : Effect.void));
     },
     removeBranches: Effect.fnUntraced(function* (tips) {
       const listed = yield* git(["for-each-ref", "--format=%(refname) %(objectname)", "refs/heads"]);

@@ -4,7 +4,7 @@ import { type InvalidInput, Precondition, type StoreError, VersionConflict } fro
 import { reader, retryOnConflict } from "../log/codec.ts";
 import { Digest } from "../log/digest.ts";
 import { EventStore } from "../log/event-store.ts";
-import { checkBranchName } from "./names.ts";
+import { checkBranchName, collide, foldersOf } from "./names.ts";
 import {
   aboutStream,
   bindingOf,
@@ -33,8 +33,6 @@ const keys = {
   anchor: (opens: string): string => `anchor ${opens}`,
 };
 
-const foldersOf = (name: string): Array<string> => [...name.matchAll(/\//g)].map((slash) => name.slice(0, slash.index));
-
 const tagFor = (digest: Digest["Service"], key: string): string => digest.of(key).slice(0, 16);
 
 /** Every session that ever claimed the key and still exists, latest claim first. */
@@ -60,17 +58,14 @@ export const sessionsBoundTo = (
 export const sessionsAnchoredAt = (opens: string): Effect.Effect<Array<Session>, StoreError, Directory> =>
   claimants(keys.anchor(opens));
 
-/** The session that stands in a name's way: git can hold `exp` or `exp/x`, but not both. */
+/** The session whose name git could not hold beside this one. */
 export const obstacleTo = Effect.fnUntraced(function* (
   name: string,
   self: string,
 ): Effect.fn.Return<Session | undefined, StoreError, Directory> {
-  const wanted = `${name.toLowerCase()}/`;
-  const found = yield* Effect.forEach([keys.folder(name), ...[name, ...foldersOf(name)].map(keys.name)], claimants);
-  return found.flat().find((other) => {
-    const held = `${other.name.toLowerCase()}/`;
-    return other.stream !== self && (held.startsWith(wanted) || wanted.startsWith(held));
-  });
+  const places = [name, ...foldersOf(name)];
+  const found = yield* Effect.forEach([...places.map(keys.folder), ...places.map(keys.name)], claimants);
+  return found.flat().find((other) => other.stream !== self && collide(name, other.name));
 });
 
 /** `wanted`, or the first of `wanted-2`, `wanted-3`, ... that is free. */

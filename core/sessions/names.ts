@@ -64,3 +64,17 @@ export const checkBranchName = (name: string): Effect.Effect<void, InvalidInput>
     ? Effect.void
     : Effect.fail(new InvalidInput({ message: `${JSON.stringify(name)} cannot name a session: ${problem}.` }));
 };
+
+export const foldersOf = (name: string): Array<string> =>
+  [...name.matchAll(/\//g)].map((slash) => name.slice(0, slash.index));
+
+/**
+ * Whether two branches cannot both be files in git: it holds `exp` or `exp/x` but not both, and on macOS `Exp/x` and
+ * `exp/y` would lie in one folder.
+ */
+export const collide = (one: string, other: string): boolean => {
+  const [ones, others] = [one.split("/"), other.split("/")];
+  const differing = ones.findIndex((segment, index) => segment !== others[index]);
+  const [mine, theirs] = [ones[differing], others[differing]];
+  return mine === undefined || theirs === undefined || mine.toLowerCase() === theirs.toLowerCase();
+};

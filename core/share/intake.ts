@@ -5,7 +5,7 @@ import type { AgitError } from "../errors.ts";
 import { readMain } from "../files/main-log.ts";
 import { EventStore } from "../log/event-store.ts";
 import type { Projecting } from "../projection/write.ts";
-import { checkBranchName } from "../sessions/names.ts";
+import { checkBranchName, collide, foldersOf } from "../sessions/names.ts";
 import { type Chain, planChains } from "./chains.ts";
 import { type Graph, readGraph, restingOn, tipFlaw } from "./graph.ts";
 import { type Holdings, liesOn } from "./holdings.ts";
@@ -34,18 +34,15 @@ export interface Intake {
 /** Why each name that no session can have is refused. Of two that differ only by case, the first stands. */
 export const refusedNames = Effect.fnUntraced(function* (names: Iterable<string>): Effect.fn.Return<Array<Refused>> {
   const refused: Array<Refused> = [];
-  const [taken, folders] = [new Set<string>(), new Set<string>()];
+  /** By each path that git would use, in lower case: the first branch that uses it. */
+  const users = new Map<string, string>();
   for (const branch of names) {
     const checked = yield* Effect.result(checkBranchName(branch));
-    const key = branch.toLowerCase();
-    const above = [...key.matchAll(/\//g)].map((slash) => key.slice(0, slash.index));
+    const paths = [branch, ...foldersOf(branch)].map((path) => path.toLowerCase());
     if (Result.isFailure(checked)) refused.push({ branch, problem: checked.failure.message.replace(/\.$/, "") });
-    else if (taken.has(key) || folders.has(key) || above.some((folder) => taken.has(folder))) {
+    else if (paths.flatMap((path) => users.get(path) ?? []).some((other) => collide(branch, other))) {
       refused.push({ branch, problem: "its name differs only by case from another branch's" });
-    } else {
-      taken.add(key);
-      for (const folder of above) folders.add(folder);
-    }
+    } else for (const path of paths) users.set(path, users.get(path) ?? branch);
   }
   return refused;
 });
