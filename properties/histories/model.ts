@@ -54,7 +54,8 @@ export class ModelSession {
   }
 
   rewindBefore(prompt: string): void {
-    this.pieces.length = this.pieces.findIndex(({ id }) => id === prompt);
+    // Before its very first record a client has nothing, so the places of reverted turns go too.
+    this.pieces.length = this.view[0] === prompt ? 0 : this.pieces.findIndex(({ id }) => id === prompt);
     const last = this.pieces.findLast(({ id }) => id === markers.start || id === markers.end);
     if (last?.id === markers.start) this.pieces.push(plain(markers.end));
   }

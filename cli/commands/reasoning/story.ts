@@ -2,7 +2,7 @@
 import * as Effect from "effect/Effect";
 import * as Stream from "effect/Stream";
 import { findProjectAgent, inAgent } from "../../../core/agents/agents.ts";
-import type { AgitError } from "../../../core/errors.ts";
+import { type AgitError, NotFound } from "../../../core/errors.ts";
 import { uncommittedTurns } from "../../../core/links/links.ts";
 import { why } from "../../../core/links/why.ts";
 import { type Chapter, branchStory } from "../../../core/reasoning/story.ts";
@@ -72,7 +72,13 @@ export const printStory = Effect.fnUntraced(function* (limit: number | undefined
 
 /** Shows a code commit, or fails as the search for a session of that name did. */
 export const showCommit = Effect.fnUntraced(function* (revision: string, full: boolean, noSession: AgitError): Step {
-  const answer = yield* Effect.catchTag(why(revision), ["NotFound", "Precondition"], () => Effect.fail(noSession));
+  const answer = yield* Effect.catchTag(why(revision), ["NotFound", "Precondition"], () =>
+    Effect.fail(
+      noSession._tag === "NotFound" && /^[0-9a-f]{7,64}$/.test(revision)
+        ? new NotFound({ message: `There is no session or commit ${revision}.`, fix: noSession.fix })
+        : noSession,
+    ),
+  );
   yield* tellWhatGitDid;
   const json = { ...whyJson(answer), kind: "reasoning", codeCommit: answer.commit?.id };
   yield* (yield* Output).result(json, () => whyText(answer, full));
