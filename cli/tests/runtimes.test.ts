@@ -115,6 +115,21 @@ describe("OpenCode", () => {
     expect((await world.run(["doctor"])).code).toBe(0);
   });
 
+  test("a message that was edited in place fails the proof, and its fork goes on", async () => {
+    const world = new World();
+    const database = new OpenCodeDatabase(join(world.home, ".local/share/opencode/opencode.db"), world.project);
+    database.turn("One");
+    database.turn("Two");
+    await world.ok(["import", "--into", "exp"]);
+    database.replaceInParts("Two", "Deux");
+    expect((await world.run(["settle", "exp"])).code).toBe(7);
+    await world.ok(["import", "--fork", "--into", "edited"]);
+    database.turn("Three");
+    await world.ok(["import"]);
+    expect(await viewOf(world, "edited")).toEqual(["One", "Done.", "Deux", "Done.", "Three", "Done."]);
+    expect(await viewOf(world)).toEqual(["One", "Done.", "Two", "Done."]);
+  });
+
   test("setup adds and removes its plugin, and leaves another's of that name alone", async () => {
     const world = new World();
     const plugin = join(world.home, ".config/opencode/plugins/agit.js");

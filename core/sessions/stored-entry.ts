@@ -23,7 +23,7 @@ export type Announced = typeof Announced.Type;
 /** How far a client's file is settled, and all that is needed to read on from there. */
 export const Cursor = Schema.Struct({
   offset: Schema.Number,
-  /** The running digest of the file up to `offset`. A mutable file is proven by `tip` instead. */
+  /** The running digest of the file up to `offset`. A mutable file is proven by its records instead. */
   hash: Schema.String,
   /** How many bytes of an incomplete last line the log holds beyond `offset`. */
   torn: Schema.optional(Schema.Number),

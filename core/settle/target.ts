@@ -82,7 +82,8 @@ const prove = Effect.fnUntraced(function* (
     const cursor = yield* cursorOf(session, binding, source.file.name);
     if (cursor?.stamp === source.stamp) continue;
     if (cursor && source.file.mutable) {
-      const { added } = yield* compareMutable(session, binding, source, cursor, parse);
+      const { edited, added } = yield* compareMutable(session, binding, source, cursor, parse);
+      if (edited) return source;
       if (added.size > cursor.offset)
         continuations.push({ source: added, cursor, digest: (yield* Digest).start(), copiedUntil: 0 });
       continue;
