@@ -59,7 +59,8 @@ test("any sequence of settlements and edits gives the model's VIEWs, in an appen
       if (!baseline) continue;
       const [{ path, name: file }] = native.transcripts;
       const records = readFileSync(path, "utf8").trimEnd().split("\n");
-      expect(records.flatMap((record) => client.parse(JSON.parse(record), file).events).map(textOf)).toEqual(view);
+      const parse = await runIn(world, client.parser);
+      expect(records.flatMap((record) => parse(JSON.parse(record), file).events).map(textOf)).toEqual(view);
     }
   });
   await fc.assert(property, { seed: Number(process.env["SEED"] ?? 3), numRuns: Number(process.env["RUNS"] ?? 10) });

@@ -72,8 +72,8 @@ const codex = new CodexTranscript().turn("a").turn("b");
 test.each([
   ["claude-code", claude],
   ["codex", codex],
-])("no field name, record type or count of %s wrecks its records when it is masked", (runtime, transcript) => {
-  const { parse } = Effect.runSync(Effect.provide(clientNamed(runtime), layerRuntime));
+])("no field name, record type or count of %s wrecks its records when it is masked", async (runtime, transcript) => {
+  const parse = await Effect.runPromise(Effect.runSync(Effect.provide(clientNamed(runtime), layerRuntime)).parser);
   const outline = (text) =>
     text
       .trim()

@@ -9,6 +9,7 @@ import { uuidOf } from "../../properties/support/transcript.ts";
 import { claudeCode } from "./claude-code/index.ts";
 import * as claudeSessions from "./claude-code/sessions.ts";
 import { codex as codexClient } from "./codex/index.ts";
+import { parse as parseCodex } from "./codex/parse.ts";
 import * as codexSessions from "./codex/sessions.ts";
 import { locate } from "./locate.ts";
 
@@ -200,7 +201,7 @@ describe("Codex sessions", () => {
   test("a fork finds its source in the client's folder, or goes without", () => {
     const source = new CodexTranscript().turn("One");
     const path = source.fork(uuidOf("fork")).turn("Two").write(join(root, "elsewhere"));
-    const forkOf = { nativeId: source.id, record: source.readWith(codex.parse).at(-1).id };
+    const forkOf = { nativeId: source.id, record: source.readWith(parseCodex).at(-1).id };
     expect(run(codex.at(path)).forkOf).toEqual(forkOf);
     source.write(join(codexHome, "archived_sessions"));
     expect(run(codex.at(path)).forkOf).toMatchObject({ ...forkOf, source: { nativeId: source.id } });

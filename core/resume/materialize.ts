@@ -73,6 +73,6 @@ export const materializeView = Effect.fnUntraced(function* (
     baselines: { [file.name]: cursor },
     materialized: head && { head: head.entry.id, at: locationOf(head), ...saved },
   });
-  yield* addAnchors(session.stream, (yield* beginningOf(source, client.parse)).anchors);
+  yield* addAnchors(session.stream, (yield* beginningOf(source, yield* client.parser)).anchors);
   return { native, baseline: { dropped, bytes: source.size, hash } };
 }, Effect.scoped);

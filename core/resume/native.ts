@@ -35,7 +35,7 @@ const isIntact = Effect.fnUntraced(function* (
   session: Session,
   binding: Binding,
   native: NativeSession,
-  { parse }: Client,
+  { parser }: Client,
 ) {
   for (const file of native.transcripts) {
     const [cursor, source] = [yield* cursorOf(session, binding, file.name), yield* openSource(file)];
@@ -43,7 +43,7 @@ const isIntact = Effect.fnUntraced(function* (
     if (!cursor || cursor.announced) return false;
     if (cursor.stamp === source.stamp) continue;
     const intact = file.mutable
-      ? (yield* compareMutable(session, binding, source, cursor, parse)).intact
+      ? (yield* compareMutable(session, binding, source, cursor, yield* parser)).intact
       : yield* provePrefix(source, cursor);
     if (!intact) return false;
   }

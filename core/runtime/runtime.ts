@@ -130,7 +130,8 @@ export interface NativeDocument {
 export interface Client {
   readonly name: string;
   readonly label: string;
-  readonly parse: RecordParser;
+  /** Loaded on first use, so that a hook evaluates no other client's. */
+  readonly parser: Effect.Effect<RecordParser>;
   /** The environment variable in which the client tells its shell tool the session's id. */
   readonly sessionVariable?: string | undefined;
   /** Where in a project it reads instructions and skills. */

@@ -12,7 +12,7 @@ import { readSession } from "../sessions/session.ts";
 import { readEntries } from "../sessions/stored-entry.ts";
 import { comparablePath, type PassageKind, readable, textAt } from "./passages.ts";
 import type { Highlighter, Piece } from "./snippet.ts";
-import { isSubAgent, openerOf, runtimeOf } from "./sub-agents.ts";
+import { isSubAgent, openerOf, runtimeOf } from "../sessions/sub-agents.ts";
 import type { Candidate, IndexQuery } from "./text-index.ts";
 
 /** All its text is masked. */

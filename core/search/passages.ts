@@ -17,7 +17,7 @@ import {
   readPlacedRecords,
 } from "../sessions/records.ts";
 import { readParts, type StoredEntry } from "../sessions/stored-entry.ts";
-import { isSubAgent, readSubAgents, runtimeOf, turnAt } from "./sub-agents.ts";
+import { isSubAgent, readSubAgents, runtimeOf, turnAt } from "../sessions/sub-agents.ts";
 
 export const passageKinds = ["prompt", "reply", "tool", "output", "thought", "thinking", "summary"] as const;
 export type PassageKind = (typeof passageKinds)[number];

@@ -46,7 +46,7 @@ export const readPlacedRecords = Effect.fnUntraced(function* (
   const { entry } = stored;
   if (!isRecorded(entry) || entry.parts[0]?.role !== "transcript") return [];
   const { runtime } = entry.native;
-  const parse = runtime === libraryRuntime ? parseLibraryRecord : (yield* clientNamed(runtime)).parse;
+  const parse = runtime === libraryRuntime ? parseLibraryRecord : yield* (yield* clientNamed(runtime)).parser;
   const [transcript] = yield* readParts(stored);
   if (!transcript) return [];
   const readFrom = (offset: number): Array<PlacedRecord> => {

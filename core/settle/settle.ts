@@ -59,7 +59,7 @@ const nothingBooked: Settlement = {
 
 const attempt = Effect.fnUntraced(
   function* (native: NativeSession, options: SettleOptions) {
-    const { parse } = yield* clientNamed(native.runtime);
+    const parse = yield* (yield* clientNamed(native.runtime)).parser;
     const sources = yield* Effect.forEach(native.transcripts, openSource);
     const { name, fork = false, reply, tidy = false, sessionEnded = false } = options;
     const arrival = { native, sources, parse, name, fork };

@@ -1,6 +1,6 @@
 import * as Effect from "effect/Effect";
 import type { NativeRecord } from "../runtime/record.ts";
-import { readSubAgents } from "../search/sub-agents.ts";
+import { readSubAgents } from "../sessions/sub-agents.ts";
 import { isRecorded } from "../sessions/entry.ts";
 import { lastEntry, lineAt } from "../sessions/line.ts";
 import { type ReadError, type Reading, readRecords } from "../sessions/records.ts";

@@ -3,6 +3,7 @@ import { join } from "node:path";
 import { describe, expect, test } from "vitest";
 import { claudeCode } from "../../adapters/runtimes/claude-code/index.ts";
 import { codex } from "../../adapters/runtimes/codex/index.ts";
+import { parse as parseCodex } from "../../adapters/runtimes/codex/parse.ts";
 import { startSandbox } from "./sandbox.ts";
 
 const pixel = {
@@ -95,7 +96,7 @@ describe.each([claudeCode, codex])("$name", (client) => {
 
   test("sends a summary that Codex's vendor encrypted, only to that vendor", async () => {
     const replacement_history = [{ type: "compaction", encrypted_content: "c2VhbGVkIHN1bW1hcnk=" }];
-    const { events } = codex.parse({ type: "compacted", payload: { message: "", replacement_history } }, "rollout");
+    const { events } = parseCodex({ type: "compacted", payload: { message: "", replacement_history } }, "rollout");
     const { sandbox, resume } = await written(client, minutesApart(events));
     await sandbox.turn(client.name, "Next", { resume });
     expect(JSON.stringify(sandbox.requests).includes("c2VhbGVkIHN1bW1hcnk=")).toBe(client === codex);
@@ -107,7 +108,8 @@ describe.each([claudeCode, codex])("$name", (client) => {
     await sandbox.turn(client.name, "Raise the tax to 20%.", { resume: first });
     const [{ path, name }] = (await sandbox.call(client.find(first))).transcripts;
     const lines = readFileSync(path, "utf8").trim().split("\n");
-    const events = lines.flatMap((line) => client.parse(JSON.parse(line), name).events);
+    const parse = await sandbox.call(client.parser);
+    const events = lines.flatMap((line) => parse(JSON.parse(line), name).events);
     await sandbox.turn(client.name, "Next", { resume: first });
     const native = sent(sandbox);
     const { session } = await sandbox.call(client.materialize(minutesApart(events), sandbox.project));

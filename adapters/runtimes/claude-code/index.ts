@@ -2,9 +2,8 @@ import type { Client } from "../../../core/runtime/runtime.ts";
 import { settingsHooks } from "../hooks/settings-hooks.ts";
 import type { Reader } from "../locate.ts";
 import { mcpRegistration } from "../mcp/registration.ts";
-import { sessionsOnDemand, writerOnDemand } from "../on-demand.ts";
+import { onDemand, sessionsOnDemand, writerOnDemand } from "../on-demand.ts";
 import { claudeHome, extensions, label, name, stateFile } from "./home.ts";
-import { parse } from "./parse.ts";
 
 const sessions = sessionsOnDemand(() => import("./sessions.ts"));
 
@@ -12,7 +11,7 @@ export const claudeCode: Client & Reader = {
   name,
   label,
   extensions,
-  parse,
+  parser: onDemand(async () => (await import("./parse.ts")).parse),
   ...sessions,
   sessionVariable: "CLAUDE_CODE_SESSION_ID",
   ...settingsHooks({

@@ -3,9 +3,8 @@ import type { Client } from "../../../core/runtime/runtime.ts";
 import { settingsHooks } from "../hooks/settings-hooks.ts";
 import type { Reader } from "../locate.ts";
 import { mcpRegistration } from "../mcp/registration.ts";
-import { sessionsOnDemand, writerOnDemand } from "../on-demand.ts";
+import { onDemand, sessionsOnDemand, writerOnDemand } from "../on-demand.ts";
 import { codexHome, extensions, label, name } from "./home.ts";
-import { parse } from "./parse.ts";
 
 const sessions = sessionsOnDemand(() => import("./sessions.ts"));
 
@@ -16,7 +15,7 @@ export const codex: Client & Reader = {
   name,
   label,
   extensions,
-  parse,
+  parser: onDemand(async () => (await import("./parse.ts")).parse),
   ...sessions,
   sessionVariable: "CODEX_THREAD_ID",
   ...settingsHooks({

@@ -4,9 +4,8 @@ import type { Client } from "../../../core/runtime/runtime.ts";
 import { settingsHooks } from "../hooks/settings-hooks.ts";
 import type { Reader } from "../locate.ts";
 import { mcpRegistration } from "../mcp/registration.ts";
-import { documentOnDemand, sessionsOnDemand, writerOnDemand } from "../on-demand.ts";
+import { documentOnDemand, onDemand, sessionsOnDemand, writerOnDemand } from "../on-demand.ts";
 import { extensions, geminiHome, label, name } from "./home.ts";
-import { parse } from "./parse.ts";
 
 const sessions = sessionsOnDemand(() => import("./sessions.ts"));
 
@@ -14,7 +13,7 @@ export const gemini: Client & Reader = {
   name,
   label,
   extensions,
-  parse,
+  parser: onDemand(async () => (await import("./parse.ts")).parse),
   ...sessions,
   ...settingsHooks({
     runtime: name,

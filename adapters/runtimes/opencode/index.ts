@@ -7,7 +7,6 @@ import type { Reader } from "../locate.ts";
 import { mcpRegistration } from "../mcp/registration.ts";
 import { documentOnDemand, onDemand, sessionsOnDemand } from "../on-demand.ts";
 import { configFolder, name } from "./home.ts";
-import { parse } from "./parse.ts";
 
 const plugin = onDemand(() => import("./plugin.ts"));
 const importer = onDemand(() => import("./import.ts"));
@@ -16,7 +15,7 @@ export const opencode: Client & Reader = {
   name,
   label: "OpenCode",
   extensions: [".json", ".db"],
-  parse,
+  parser: onDemand(async () => (await import("./parse.ts")).parse),
   ...sessionsOnDemand(() => import("./sessions.ts")),
   sessionVariable: "OPENCODE_SESSION_ID",
   signal: (payload) => Effect.flatMap(plugin, ({ signal }) => signal(payload)),

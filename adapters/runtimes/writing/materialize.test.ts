@@ -33,7 +33,8 @@ const write = async (client, turns, cwd = home) => {
     .split("\n")
     .slice(0, -1)
     .map((line) => JSON.parse(line));
-  const records = values.map((value) => client.parse(value, name));
+  const parse = await Effect.runPromise(client.parser);
+  const records = values.map((value) => parse(value, name));
   return {
     ...made,
     written: made.records,

@@ -5,7 +5,7 @@ import * as Stream from "effect/Stream";
 import { inAgent } from "../../../core/agents/agents.ts";
 import { shownView } from "../../../core/export/conversation.ts";
 import { type LogRow, mainLog, sessionLog } from "../../../core/export/history.ts";
-import { outlineOf, partOfView, standingsOf } from "../../../core/graph/standing.ts";
+import { outlineOf, partOfView, standingsOf } from "../../../core/view/standing.ts";
 import { agentOf } from "../../../core/refs/resolve.ts";
 import { formatRef, parseRef } from "../../../core/refs/syntax.ts";
 import type { Line } from "../../../core/sessions/line.ts";

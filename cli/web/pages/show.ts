@@ -8,7 +8,7 @@ import { toText } from "../../../core/log/bytes.ts";
 import { agentOf, locate } from "../../../core/refs/resolve.ts";
 import { formatRef, parseRef } from "../../../core/refs/syntax.ts";
 import { currentMasking } from "../../../core/secrets/masks.ts";
-import { standingsOf } from "../../../core/graph/standing.ts";
+import { standingsOf } from "../../../core/view/standing.ts";
 import { count } from "../../terminal/format.ts";
 import { address, addressIn, sessionAddress } from "../address.ts";
 import { preformatted } from "../html/code.ts";

@@ -2,7 +2,7 @@
 import type { Event } from "../../../core/events/event.ts";
 import { resultsByCall } from "../../../core/events/pairs.ts";
 import type { ShownEvent, ShownTurn } from "../../../core/export/conversation.ts";
-import type { Standing } from "../../../core/graph/standing.ts";
+import type { Standing } from "../../../core/view/standing.ts";
 import { isWorthReading, untagged } from "../../render/conversation.ts";
 import { count } from "../../terminal/format.ts";
 import { preformatted } from "../html/code.ts";

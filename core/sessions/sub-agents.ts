@@ -4,10 +4,10 @@ import type { StoreError } from "../errors.ts";
 import type { EventStore } from "../log/event-store.ts";
 import { remembering, Runtime } from "../runtime/runtime.ts";
 import { splitRecords } from "../runtime/split-records.ts";
-import { type Entry, type Part, turnNumber } from "../sessions/entry.ts";
-import { lineAt, turnEntries } from "../sessions/line.ts";
-import type { PlacedRecord, Reading } from "../sessions/records.ts";
-import { readParts, type StoredEntry } from "../sessions/stored-entry.ts";
+import { type Entry, type Part, turnNumber } from "./entry.ts";
+import { lineAt, turnEntries } from "./line.ts";
+import type { PlacedRecord, Reading } from "./records.ts";
+import { readParts, type StoredEntry } from "./stored-entry.ts";
 
 export interface SubAgent {
   /** Which of the entry's parts it is. */
@@ -24,8 +24,9 @@ export const runtimeOf = (entry: Entry): string | undefined => ("native" in entr
 export const readSubAgents = Effect.fnUntraced(function* (
   stored: StoredEntry,
 ): Effect.fn.Return<Array<SubAgent>, StoreError, Reading> {
-  const parse = (yield* Runtime).clients.find(({ name }) => name === runtimeOf(stored.entry))?.parse;
-  if (!parse || !stored.entry.parts.some(isSubAgent)) return [];
+  const client = (yield* Runtime).clients.find(({ name }) => name === runtimeOf(stored.entry));
+  if (!client || !stored.entry.parts.some(isSubAgent)) return [];
+  const parse = yield* client.parser;
   return (yield* readParts(stored)).flatMap(({ part, bytes }, index) => {
     const file = part.name.slice(part.name.lastIndexOf("/") + 1);
     const records = (from: number = 0, to?: number): Array<PlacedRecord> => {
