@@ -3,10 +3,10 @@ import * as Effect from "effect/Effect";
 import { Failure } from "../../core/errors.ts";
 import { toText } from "../../core/log/bytes.ts";
 import type { NativeFile, OpenFile } from "../../core/runtime/runtime.ts";
-import { newline, splitRecords } from "../../core/runtime/split-records.ts";
+import { mebibyte } from "../../core/log/bytes.ts";
+import { longestLine, newline, splitRecords } from "../../core/runtime/split-records.ts";
 
 const blockBytes = 32 * 1024;
-const longestLineMiB = 256;
 
 export const uuidPattern = "[0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12}";
 
@@ -55,12 +55,12 @@ const slice = (fd: number, offset: number, length: number): Uint8Array => {
 
 /** The whole lines in the block at `offset`, or the one long line that starts there. */
 const linesAt = (fd: number, offset: number): Uint8Array => {
-  for (let scanned = 0; scanned <= longestLineMiB * 2 ** 20; scanned += blockBytes) {
+  for (let scanned = 0; scanned <= longestLine; scanned += blockBytes) {
     const block = slice(fd, offset + scanned, blockBytes);
     const end = block.length < blockBytes ? block.length : block.lastIndexOf(newline) + 1;
     if (end > 0 || block.length === 0) return scanned === 0 ? block.subarray(0, end) : slice(fd, offset, scanned + end);
   }
-  throw new Error(`a line is longer than the limit of ${longestLineMiB} MiB`);
+  throw new Error(`a line is longer than the limit of ${longestLine / mebibyte} MiB`);
 };
 
 const openRegular = (path: string): number => {

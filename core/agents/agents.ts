@@ -34,7 +34,7 @@ export const checkAgentName = (name: string): Effect.Effect<void, InvalidInput> 
     ? Effect.void
     : Effect.fail(
         new InvalidInput({
-          message: `${JSON.stringify(name)} is not an agent's name: that is owner/name, each of letters, digits, dots, dashes and underscores.`,
+          message: `${JSON.stringify(name)} is not an agent's name: that is owner/name, each of up to 64 letters, digits, dots, dashes and underscores.`,
         }),
       );
 

@@ -22,19 +22,19 @@ type Redacting = Projecting | Cache | RepositoryKeeper | Objects;
 type Step<A> = Effect.fn.Return<A, AgitError, Redacting>;
 
 const shortestValue = 3;
-const longestValue = 65_536;
+export const longestValue = 65_536;
 
 const refuse = (message: string): Effect.Effect<never, InvalidInput> => Effect.fail(new InvalidInput({ message }));
 
 /** One value a line, so each line of a key is hidden however the key is printed. A line such as `}` is none. */
 export const valuesIn = (text: string): Effect.Effect<Array<string>, InvalidInput> => {
+  if (text.length > longestValue)
+    return refuse(`That is more than ${longestValue} characters, and so no secret. Give the value alone.`);
   const given = text.split(/[\r\n]+/).map((line) => line.trim());
   const values = [...new Set(given.filter(({ length }) => length >= shortestValue))];
   if (given.every((line) => line === "")) return refuse("No value was given.");
   if (values.length === 0)
     return refuse(`A value has at least ${shortestValue} characters: a shorter one is in every text.`);
-  if (text.length > longestValue)
-    return refuse(`That is more than ${longestValue} characters, and so no secret. Give the value alone.`);
   return Effect.succeed(values);
 };
 

@@ -3,6 +3,8 @@ import { mebibyte, toText } from "../log/bytes.ts";
 export const mostFiles = 10_000;
 /** Below the size at which a part is split, so a shared file is always one blob. */
 const largestFile = 20 * mebibyte;
+/** They are held in memory together. */
+const mostBytes = 100 * mebibyte;
 
 /** The folders in which a session's commits keep its entries. All else in a tree is a shared file. */
 export const entryFolders: ReadonlyArray<string> = ["turns", "merges"];
@@ -36,7 +38,8 @@ export const filesProblem = (files: ReadonlyArray<FileFacts>): string | undefine
       (size > largestFile ? `is larger than ${largestFile / mebibyte} MiB` : undefined);
     if (problem) return `${JSON.stringify(path)} ${problem}`;
   }
-  return undefined;
+  const bytes = files.reduce((sum, { size }) => sum + size, 0);
+  return bytes > mostBytes ? `the files come to more than ${mostBytes / mebibyte} MiB` : undefined;
 };
 
 export const holdsConflictMarkers = (bytes: Uint8Array): boolean => {

@@ -11,7 +11,7 @@ import { directoryVersion, openSession, sessionNamed } from "../sessions/directo
 import { endOf, lastEntry, lineOf } from "../sessions/line.ts";
 import { subjectOf } from "../sessions/names.ts";
 import { libraryRuntime } from "../sessions/records.ts";
-import { longestLine } from "../settle/blocks.ts";
+import { longestLine } from "../runtime/split-records.ts";
 
 export interface RecordedTurn {
   /** The turn's number in its session, from 1. */

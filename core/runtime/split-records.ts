@@ -1,4 +1,4 @@
-import { toText } from "../log/bytes.ts";
+import { mebibyte, toText } from "../log/bytes.ts";
 import { parseJson } from "../log/codec.ts";
 
 /** A stretch of a transcript that holds at most one record. Pieces lie end to end, so no byte is lost. */
@@ -11,6 +11,8 @@ export interface Piece {
 }
 
 export type Flaw = "broken" | "glued" | "nul";
+
+export const longestLine = 128 * mebibyte;
 
 export const newline = 0x0a;
 const quote = 0x22;

@@ -4,10 +4,8 @@ import { mebibyte } from "../log/bytes.ts";
 import { Digest, type RunningDigest } from "../log/digest.ts";
 import { bookkeeping, type NativeRecord } from "../runtime/record.ts";
 import { type NativeFile, type OpenFile, type RecordParser, remembering } from "../runtime/runtime.ts";
-import { type Flaw, newline, splitRecords } from "../runtime/split-records.ts";
+import { type Flaw, longestLine, newline, splitRecords } from "../runtime/split-records.ts";
 import type { Cursor } from "../sessions/stored-entry.ts";
-
-export const longestLine = 128 * mebibyte;
 
 const blockSize = mebibyte;
 

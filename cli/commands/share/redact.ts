@@ -1,8 +1,7 @@
-import { text as readAll } from "node:stream/consumers";
 import * as Argument from "effect/cli/Argument";
 import * as Effect from "effect/Effect";
 import { currentProject, ensureAgent } from "../../../core/agents/agents.ts";
-import { allow, redact, type Redaction, valuesIn } from "../../../core/erase/redact.ts";
+import { allow, longestValue, redact, type Redaction, valuesIn } from "../../../core/erase/redact.ts";
 import { InvalidInput } from "../../../core/errors.ts";
 import { catchUpProject } from "../../../core/record/watchlist.ts";
 import { defineCommand } from "../../shell/command.ts";
@@ -13,10 +12,17 @@ import { askLine } from "../../terminal/prompt.ts";
 import { cyan, lines, type Text } from "../../terminal/text.ts";
 import { agentFlag, withKeptAgent } from "../upkeep/services.ts";
 
+/** Stops once it is too long to be a value, since a whole file may have been piped in by mistake. */
+const readPiped = async (): Promise<string> => {
+  let text = "";
+  for await (const chunk of process.stdin.setEncoding("utf8")) if ((text += chunk).length > longestValue) break;
+  return text;
+};
+
 const readInput = (allowing: boolean): Effect.Effect<string | undefined, Effect.Error<ReturnType<typeof askLine>>> =>
   process.stdin.isTTY
     ? askLine(`Value to ${allowing ? "allow" : "mask"} (not shown):`, { hidden: true, fix: "Pipe the value in." })
-    : Effect.promise(() => readAll(process.stdin));
+    : Effect.promise(readPiped);
 
 const describe = (agent: string, values: number, { sessions }: Redaction): Text => {
   const what = values === 1 ? "The value is" : `The ${values} values are`;
