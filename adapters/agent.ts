@@ -6,7 +6,7 @@ import * as Layer from "effect/Layer";
 import { createAgent, currentProject, ensureAgent, type Locating } from "../core/agents/agents.ts";
 import { type AgentServices, Home, type StoreKind, Whereabouts } from "../core/agents/home.ts";
 import type { Checkout } from "../core/code/checkout.ts";
-import { type AgitError, Failure, InvalidInput } from "../core/errors.ts";
+import { type AgitError, InvalidInput } from "../core/errors.ts";
 import type { CodeHistory } from "../core/links/code-history.ts";
 import type { WorkIndex } from "../core/links/work-index.ts";
 import type { WorkTree } from "../core/links/work-tree.ts";
@@ -19,7 +19,7 @@ import { projectAll } from "../core/projection/project.ts";
 import type { Repository } from "../core/projection/repository.ts";
 import type { Workspace } from "../core/reasoning/workspace.ts";
 import type { Runtime } from "../core/runtime/runtime.ts";
-import { TextIndex } from "../core/search/text-index.ts";
+import type { TextIndex } from "../core/search/text-index.ts";
 import type { Secrets } from "../core/secrets/secrets.ts";
 import type { Objects } from "../core/share/objects.ts";
 import type { Transport } from "../core/share/transport.ts";
@@ -66,15 +66,6 @@ export const layerStandalone = <E, R>(store: Layer.Layer<EventStore, E, R>): Lay
 export const layerGit = (folder: string): Layer.Layer<Repository | RepositoryKeeper | Objects> =>
   Layer.suspend(() => Layer.merge(layerRepository(resolve(folder), `${resolve(folder)}.lock`), layerKeepers()));
 
-/** The index lies under `AGIT_HOME`, where a `redact` or `forget` in another home would not reach it. */
-const layerSearchIn = (home: string): Layer.Layer<TextIndex> =>
-  home === agitHome()
-    ? layerSearch
-    : Layer.succeed(TextIndex, {
-        with: () =>
-          Effect.fail(new Failure({ message: "Search works only under AGIT_HOME.", fix: `Set it to ${home}.` })),
-      });
-
 const layerInHome = (home: string, folder: string): Layer.Layer<InHome> =>
   Layer.mergeAll(
     layerToolkit,
@@ -83,7 +74,7 @@ const layerInHome = (home: string, folder: string): Layer.Layer<InHome> =>
     layerWhereabouts(folder),
     layerKeepers(home),
     layerSharing,
-    layerSearchIn(home),
+    layerSearch(home),
     layerStatsIndex(home),
   );
 

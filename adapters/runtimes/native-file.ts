@@ -1,9 +1,8 @@
 import { closeSync, fstatSync, openSync, readSync, statSync } from "node:fs";
 import * as Effect from "effect/Effect";
 import { Failure } from "../../core/errors.ts";
-import { toText } from "../../core/log/bytes.ts";
+import { toText, mebibyte } from "../../core/log/bytes.ts";
 import type { NativeFile, OpenFile } from "../../core/runtime/runtime.ts";
-import { mebibyte } from "../../core/log/bytes.ts";
 import { longestLine, newline, splitRecords } from "../../core/runtime/split-records.ts";
 
 const blockBytes = 32 * 1024;

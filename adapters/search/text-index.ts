@@ -6,7 +6,6 @@ import { type OpenTextIndex, TextIndex } from "../../core/search/text-index.ts";
 import { placesOf } from "../agents/manifest.ts";
 import { type Database, withDatabase } from "../database/database.ts";
 import { followerIn } from "../database/follower.ts";
-import { agitHome } from "../home.ts";
 import { find, streamsWith } from "./find.ts";
 import { shape, tables } from "./tables.ts";
 
@@ -21,11 +20,12 @@ const opened = ({ read, write }: Database): OpenTextIndex => ({
  * Keeps the index in each agent's cache. The file is opened for each search, so a server never goes on with one that
  * `redact` or `forget` has deleted.
  */
-export const layerSearch: Layer.Layer<TextIndex> = Layer.succeed(TextIndex, {
-  with: (work) =>
-    Agent.use(({ name }) =>
-      withDatabase(join(placesOf(agitHome(), name).cache, "search.db"), shape, (database) =>
-        work(opened(database), followerIn(database, tables)),
+export const layerSearch = (home: string): Layer.Layer<TextIndex> =>
+  Layer.succeed(TextIndex, {
+    with: (work) =>
+      Agent.use(({ name }) =>
+        withDatabase(join(placesOf(home, name).cache, "search.db"), shape, (database) =>
+          work(opened(database), followerIn(database, tables)),
+        ),
       ),
-    ),
-});
+  });

@@ -18,7 +18,7 @@ const measure = async (scratch: Scratch, { once, before, run }: Work): Promise<n
     const start = performance.now();
     await run(times.length);
     times.push(performance.now() - start);
-  } while (!once && times.length < warmUps + rounds && Math.max(...times) < slow);
+  } while (times.length < (once ? 1 : warmUps + rounds) && Math.max(...times) < slow);
   return percentile(times.slice(-rounds), 0.5) / percentile(starts, 0.5);
 };
 

@@ -71,12 +71,12 @@ export async function* worksOn(scratch: Scratch, session: GrowingSession): Async
   yield command("forget empty-ROUND --yes");
 
   const { client, call } = await connectMcp(scratch.project, scratch.env);
-  for (const [tool, input] of [
+  for (const [tool, parameters] of [
     ["search", { query: "stream" }],
     ["show", { ref: "exp#5" }],
     ["status", {}],
   ] as const) {
-    yield { label: `MCP \`${tool}\``, run: () => call(tool, input) };
+    yield { label: `MCP \`${tool}\``, run: () => call(tool, parameters) };
   }
   await client.close();
 

@@ -5,6 +5,7 @@ import * as Cause from "effect/Cause";
 import * as Context from "effect/Context";
 import * as Effect from "effect/Effect";
 import * as Stream from "effect/Stream";
+import { agitHome } from "../../adapters/home.ts";
 import { layerSearch } from "../../adapters/search/text-index.ts";
 import { Checkout } from "../../core/code/checkout.ts";
 import { Whereabouts } from "../../core/agents/home.ts";
@@ -76,6 +77,6 @@ export const serve: Effect.Effect<void, Failure, Exclude<Serving, TextIndex>> = 
     protocols: [v2026_07_28, v2025_11_25, v2025_06_18, v2025_03_26, v2024_11_05],
   });
 }).pipe(
-  Effect.provide([McpServer.McpServer.layer, layerSearch]),
+  Effect.provide([McpServer.McpServer.layer, layerSearch(agitHome())]),
   Effect.mapError((cause) => new Failure({ message: `The MCP server stopped: ${cause.message}`, cause })),
 );

@@ -76,6 +76,10 @@ const exportNative = Effect.fnUntraced(function* (
   const output = yield* Output;
   yield* checkWholeTurns(ref, "The native format");
   const files = yield* nativeFiles(ref.line, ref.turn);
+  for (const { name } of files.filter(({ partial }) => partial)) {
+    const remedy = `For a file that a client opens: agit resume ${ref.branch} --no-launch`;
+    yield* output.warn(`${name} was resumed on another machine, and lacks its beginning. ${remedy}`);
+  }
   if (folder === undefined) {
     const transcripts = files.filter(({ role }) => role === "transcript");
     yield* deliver(

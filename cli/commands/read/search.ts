@@ -2,6 +2,7 @@ import * as Argument from "effect/cli/Argument";
 import * as Flag from "effect/cli/Flag";
 import * as Effect from "effect/Effect";
 import * as Stream from "effect/Stream";
+import { agitHome } from "../../../adapters/home.ts";
 import { layerSearch } from "../../../adapters/search/text-index.ts";
 import { IndexProgress } from "../../../core/links/work-index.ts";
 import { passageKinds } from "../../../core/search/passages.ts";
@@ -48,7 +49,7 @@ export const command = defineCommand({
       query: words.join(" "),
       limit,
     }).pipe(
-      Effect.provide(layerSearch),
+      Effect.provide(layerSearch(agitHome())),
       Effect.provideService(IndexProgress, (done, total) => output.progress({ label: "Indexing turns", done, total })),
     );
     for (const { agent, problem } of unreadable) yield* output.warn(`${agent} was not searched: ${problem}`);

@@ -45,7 +45,7 @@ export const command = defineCommand({
     const output = yield* Output;
     const page = yield* firstPage(ref);
     const { serve } = yield* Effect.promise(() => import("../../web/server.ts"));
-    const url = (yield* Effect.provide(serve(port), [layerStatsIndex(agitHome()), layerSearch])) + page;
+    const url = (yield* Effect.provide(serve(port), [layerStatsIndex(agitHome()), layerSearch(agitHome())])) + page;
     yield* output.result({ url }, url);
     yield* output.note("Open that address in a browser. Ctrl-C stops the server.");
     return yield* Effect.never;
