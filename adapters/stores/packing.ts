@@ -4,9 +4,8 @@ import * as Effect from "effect/Effect";
 import type { NewRecord } from "../../core/log/event-store.ts";
 import { digest, type Frame, markTag, type Packed } from "./frame.ts";
 
-/** Below these sizes a trip to the thread pool costs more than it saves. */
-const LARGE_BATCH = 256 * 1024;
-const LARGE_BODY = 16 * 1024;
+/** Below this size a trip to the thread pool costs more than it saves. */
+const LARGE_BODY = 256 * 1024;
 const THREADS = 3;
 
 export const NO_BYTES: Uint8Array = new Uint8Array();
@@ -28,15 +27,17 @@ const packed = (record: NewRecord, body: Uint8Array): Packed => ({
 const packHere = (record: NewRecord): Packed =>
   packed(record, record.body?.length ? zlib.brotliCompressSync(record.body, compression(record.body)) : NO_BYTES);
 
+const isLarge = ({ body = NO_BYTES }: NewRecord): boolean => body.length >= LARGE_BODY;
+
 const packOnPool = async (record: NewRecord): Promise<Packed> =>
-  record.body === undefined || record.body.length < LARGE_BODY
-    ? packHere(record)
-    : packed(record, await promisify(zlib.brotliCompress)(record.body, compression(record.body)));
+  record.body && isLarge(record)
+    ? packed(record, await promisify(zlib.brotliCompress)(record.body, compression(record.body)))
+    : packHere(record);
 
 export const pack = (records: ReadonlyArray<NewRecord>): Effect.Effect<ReadonlyArray<Packed>> =>
-  records.reduce((size, record) => size + (record.body?.length ?? 0), 0) < LARGE_BATCH
-    ? Effect.sync(() => records.map(packHere))
-    : Effect.forEach(records, (record) => Effect.promise(() => packOnPool(record)), { concurrency: THREADS });
+  records.some(isLarge)
+    ? Effect.forEach(records, (record) => Effect.promise(() => packOnPool(record)), { concurrency: THREADS })
+    : Effect.sync(() => records.map(packHere));
 
 export const isBodyOf = (frame: Frame, body: Uint8Array): boolean => digest(body) === frame.bodyHash;
 

@@ -1,9 +1,10 @@
 import * as Effect from "effect/Effect";
 import { Failure, StoreError, VersionConflict } from "../../core/errors.ts";
 import { EventStore, type NewRecord } from "../../core/log/event-store.ts";
-import { type Frame, REPAIR, seal, splitTags } from "./frame.ts";
+import { REPAIR, seal, splitTags } from "./frame.ts";
 import type { Access, Medium } from "./medium.ts";
 import { pack } from "./packing.ts";
+import { recentFrames } from "./recent-frames.ts";
 import { bodyAt, findDamage, frameAt, select, soundTip } from "./reading.ts";
 
 const STREAM_NAME = /^[a-z0-9_-]+(?:\/[a-z0-9_-]+)*$/;
@@ -56,10 +57,7 @@ export const makeStore = (access: Access): EventStore["Service"] => {
       ),
     );
 
-  // Bodies are mostly opened in order after their headers were read, and need not be looked up again.
-  let lastRun: { readonly stream: string; readonly frames: ReadonlyArray<Frame> } | undefined;
-  const recentFrame = (stream: string, version: number): Frame | undefined =>
-    lastRun?.stream === stream ? lastRun.frames[version - (lastRun.frames[0]?.version ?? 0)] : undefined;
+  const recent = recentFrames();
 
   return EventStore.of({
     append: Effect.fnUntraced(function* (stream, expected, records) {
@@ -79,11 +77,10 @@ export const makeStore = (access: Access): EventStore["Service"] => {
     read: (stream, selection = {}) =>
       inspect(stream, async (medium) => {
         const frames = await select(medium, stream, selection);
-        if (frames.length > 1 && frames.some(({ bodySize }) => bodySize > 0)) lastRun = { stream, frames };
+        recent.note(stream, frames);
         return frames.map(({ version, header }) => ({ version, header }));
       }),
-    body: (stream, version) =>
-      inspect(stream, (medium) => bodyAt(medium, stream, version, recentFrame(stream, version))),
+    body: (stream, version) => inspect(stream, (medium) => bodyAt(medium, stream, version, recent.at(stream, version))),
     tags: (stream, version) =>
       inspect(stream, async (medium) => splitTags((await frameAt(medium, stream, version)).tags)),
     changes: (since) => run("shared", async (medium) => medium.changes(since)),
@@ -102,7 +99,7 @@ export const makeStore = (access: Access): EventStore["Service"] => {
       Effect.andThen(
         checkName(stream),
         run("exclusive", async (medium) => {
-          lastRun = undefined;
+          recent.clear();
           return medium.erase(stream);
         }),
       ),
