@@ -4,7 +4,7 @@ import * as Schema from "effect/Schema";
 import type OpenAI from "openai";
 import type { Message, Role, ToolCall } from "../../core/model/model.ts";
 import type { Answer, Outgoing, Provider } from "../../core/model/provider.ts";
-import { clientOptions, sdkError } from "./sdk.ts";
+import { clientOptions, quickFetch, sdkError } from "./sdk.ts";
 
 type Params = Omit<OpenAI.ChatCompletionCreateParamsNonStreaming, "stream">;
 
@@ -84,9 +84,9 @@ const chatCompletions = (
         const apiKey = outgoing.key ?? "none";
         const { completions } = new sdk.OpenAI({
           apiKey,
-          fetch: fetchAs?.(apiKey),
           baseURL: locate(outgoing.baseUrl),
           ...clientOptions,
+          fetch: fetchAs?.(apiKey) ?? quickFetch,
         }).chat;
         const params = toParams(outgoing);
         const { onText } = outgoing;
@@ -111,7 +111,7 @@ export const openai: Provider = chatCompletions((baseUrl = "https://api.openai.c
 const withKeyAlone =
   (key: string): typeof fetch =>
   (url, init) =>
-    fetch(url, { ...init, headers: { authorization: `Bearer ${key}`, "content-type": "application/json" } });
+    quickFetch(url, { ...init, headers: { authorization: `Bearer ${key}`, "content-type": "application/json" } });
 
 export const groq: Provider = {
   ...chatCompletions(

@@ -46,7 +46,7 @@ export const sdkError = (sdk: Sdk, error: unknown): ProviderError => {
   if (error instanceof sdk.APIConnectionError) {
     const cause = rootCause(error);
     // A connection that was made and then lost is worth another try; a host that is not there is not.
-    return /other side closed|ECONNRESET|EPIPE/.test(cause)
+    return /socket hang up|ECONNRESET|EPIPE/.test(cause)
       ? new ProviderError({ reason: "cut", detail: `the connection was cut off (${cause})` })
       : new ProviderError({ reason: "unreachable", detail: `could not be reached (${cause})` });
   }
@@ -58,8 +58,13 @@ export const sdkError = (sdk: Sdk, error: unknown): ProviderError => {
   return new ProviderError({ reason: "cut", detail: `the reply was cut off or unreadable (${rootCause(error)})` });
 };
 
+/** Node's own fetch compiles its HTTP parser at every start, which takes longer than Node itself does. */
+export const quickFetch: typeof fetch = async (url, init) =>
+  ((await import("node-fetch")).default as unknown as typeof fetch)(url, init);
+
 /** For both SDKs. The policy retries and keeps the time, so an SDK's own limit must never come first. */
 export const clientOptions = {
+  fetch: quickFetch,
   maxRetries: 0,
   timeout: 2 ** 31 - 1,
   logLevel: "off",

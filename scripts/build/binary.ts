@@ -11,7 +11,7 @@ import { installedLevelBinding, lazyBuiltIns, separateFiles, vendorFile } from "
 const grammars = Object.keys(manifest.devDependencies).filter((name) => name.startsWith("@lezer/"));
 /** Their default export is the whole module only in their CommonJS build, as a program that loads them expects. */
 const commonJsPackages = ["level", "markdown-it", "ws"];
-const heavyPackages = [...commonJsPackages, "diff", "@anthropic-ai/sdk", "openai", ...grammars];
+const heavyPackages = [...commonJsPackages, "diff", "node-fetch", "@anthropic-ai/sdk", "openai", ...grammars];
 
 const common = {
   absWorkingDir: root,
@@ -49,7 +49,7 @@ const bundle = (
     ...common,
     entryPoints,
     external: [...common.external, ...leftOut],
-    plugins: [lazyBuiltIns, installedLevelBinding, separateFiles(heavyPackages)],
+    plugins: [lazyBuiltIns, installedLevelBinding, separateFiles(heavyPackages, ["node-fetch"])],
     define: { "import.meta.dirname": "__dirname", "import.meta.filename": "__filename" },
     // Wrapped here, since joining strings this long at each start would copy them.
     banner: { js: "(function(exports,module,require,__filename,__dirname){" },

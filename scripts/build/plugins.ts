@@ -24,13 +24,22 @@ export const lazyBuiltIns: Plugin = {
 
 export const vendorFile = (name: string): string => `vendor/${name.replace("@", "").replace("/", "-")}`;
 
-/** Leaves these packages to files of their own, so that a command that does not use them does not even read them. */
-export const separateFiles = (packages: ReadonlyArray<string>): Plugin => ({
+/**
+ * Leaves these packages to files of their own, so that a command that does not use them does not even read them. Those
+ * in `defaults` are used by their default export, which a direct import of such a file would take to be all of it.
+ */
+export const separateFiles = (packages: ReadonlyArray<string>, defaults: ReadonlyArray<string>): Plugin => ({
   name: "separate-files",
   setup(build): void {
-    build.onResolve({ filter: new RegExp(`^(${packages.join("|")})$`) }, ({ path, kind }) =>
-      kind === "entry-point" ? undefined : { path: `./${vendorFile(path)}.js`, external: true },
-    );
+    build.onResolve({ filter: /^\.\/vendor\//, namespace: "default" }, ({ path }) => ({ path, external: true }));
+    build.onResolve({ filter: new RegExp(`^(${packages.join("|")})$`) }, ({ path, kind }) => {
+      const file = `./${vendorFile(path)}.js`;
+      if (kind === "entry-point") return undefined;
+      return defaults.includes(path) ? { path: file, namespace: "default" } : { path: file, external: true };
+    });
+    build.onLoad({ filter: /./, namespace: "default" }, ({ path }) => ({
+      contents: `export { default } from "${path}";`,
+    }));
   },
 });
 
