@@ -13,7 +13,7 @@ import { noteAnyway, readPending, readPlace } from "./branches.ts";
 import { conflictFix, conflictLines, conflictsOf } from "./conflicts.ts";
 import { guard } from "./guard.ts";
 import { appendReasoning, type Thought } from "./reasoning-commit.ts";
-import { type Notice, reconcile, type Reconciling } from "./reconcile.ts";
+import { type Notice, reconcileKnowing, type Reconciling } from "./reconcile.ts";
 import { rewritesIn, traceOrigins } from "./rewrites.ts";
 import { maskThought, type Reasoner, tidied } from "./thoughts.ts";
 import { Workspace } from "./workspace.ts";
@@ -34,9 +34,9 @@ const bind = Effect.fnUntraced(function* (
   revision: string,
   message: string,
 ): Effect.fn.Return<Bound, AgitError, Reconciling | Projecting> {
-  const { place, notices } = yield* reconcile;
   const [code] = yield* Stream.runCollect((yield* CodeHistory).changes({ only: [revision] }, true));
   if (!code) return yield* new NotFound({ message: `There is no commit ${revision}.` });
+  const { place, notices } = yield* reconcileKnowing(code);
   const thoughts = (yield* readPending(place)).map(({ thought }) => thought);
   const origins = (yield* traceOrigins(yield* readAnchors, [code], place.reflog)).get(code.id);
   const draft = {

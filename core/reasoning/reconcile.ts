@@ -120,9 +120,10 @@ interface Outcome {
   readonly orphans: ReadonlyArray<string>;
 }
 
-const follow = Effect.fnUntraced(function* (place: Place, tip: string, head: string): Step<Outcome> {
+const follow = Effect.fnUntraced(function* (place: Place, tip: string, head: string, read?: CodeCommit): Step<Outcome> {
   const { branch, reflog } = place;
-  const gained = yield* listed(head, tip, mostTraced.afterRewrite);
+  const isNext = read?.id === head && read.parents.join() === tip;
+  const gained = isNext ? [read] : yield* listed(head, tip, mostTraced.afterRewrite);
   const known = yield* lostSince(tip, head, gained);
   const advanced = known?.length === 0;
   if (advanced && branch.orphans.length === 0) return { notices: [], orphans: [] };
@@ -168,13 +169,16 @@ export interface Reconciled {
   readonly notices: ReadonlyArray<Notice>;
 }
 
-/** Catches up with what git did to the current branch. If it has not moved, that costs one read of the reflog. */
-export const reconcile: Effect.Effect<Reconciled, AgitError, Reconciling> = Effect.gen(function* () {
+/** `reconcile` for a caller that has read a commit, which may be all that the branch has gained. */
+export const reconcileKnowing = Effect.fnUntraced(function* (read: CodeCommit | undefined): Step<Reconciled> {
   const place = yield* readPlace;
   const { checkout, branch, reflog } = place;
   const { head } = checkout;
   if (head === undefined || head === branch.tip || blockerOf(checkout)) return { place, notices: [] };
   const tip = branch.tip ?? reflog.earliestTip(branch.name) ?? head;
-  const { notices, orphans } = tip === head ? { notices: [], orphans: [] } : yield* follow(place, tip, head);
+  const { notices, orphans } = tip === head ? { notices: [], orphans: [] } : yield* follow(place, tip, head, read);
   return { place: yield* noteEvents(place, [{ kind: "seen", branch: branch.name, tip: head, orphans }]), notices };
-}).pipe(retryOnConflict);
+}, retryOnConflict);
+
+/** Catches up with what git did to the current branch. If it has not moved, that costs one read of the reflog. */
+export const reconcile: Effect.Effect<Reconciled, AgitError, Reconciling> = reconcileKnowing(undefined);
