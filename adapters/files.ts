@@ -20,7 +20,8 @@ export const unlessMissing = <A>(read: () => A): A | undefined => {
   }
 };
 
-export const readIfThere = (path: string): string | undefined => unlessMissing(() => fs.readFileSync(path, "utf8"));
+// Given an encoding, Node 20 reads 8 KB at a time, which is slow on a large cache.
+export const readIfThere = (path: string): string | undefined => unlessMissing(() => fs.readFileSync(path).toString());
 
 export const listIfThere = (folder: string): Array<string> => unlessMissing(() => fs.readdirSync(folder)) ?? [];
 

@@ -6,7 +6,7 @@ import { type Work, worksOn } from "./works.ts";
 
 /** The first three runs of a command save its code cache. */
 const [warmUps, rounds] = [3, 3];
-/** Work that takes this many milliseconds is run only once. */
+/** Work that takes this many milliseconds is run only twice. */
 const slow = 2000;
 
 /** The median time of a piece of work, in N. */
@@ -18,8 +18,8 @@ const measure = async (scratch: Scratch, { once, before, run }: Work): Promise<n
     const start = performance.now();
     await run(times.length);
     times.push(performance.now() - start);
-  } while (times.length < (once ? 1 : warmUps + rounds) && Math.max(...times) < slow);
-  return percentile(times.slice(-rounds), 0.5) / percentile(starts, 0.5);
+  } while (times.length < (once ? 1 : warmUps + rounds) && (times[1] ?? 0) < slow);
+  return percentile(once ? times : times.slice(1).slice(-rounds), 0.5) / percentile(starts, 0.5);
 };
 
 const measureAll = async (input: Input, options: BenchOptions): Promise<Map<string, number>> => {

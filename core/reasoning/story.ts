@@ -22,7 +22,7 @@ export interface Chapter {
 type Telling = Tracing | Linking | Cache;
 
 /** A small page comes soon, and a large one saves git processes. */
-const pageSizes = { first: 16, largest: 256 };
+const pageSizes = { first: 8, largest: 256 };
 
 const inPages = <A, E, R>(items: Stream.Stream<A, E, R>): Stream.Stream<Array<A>, E, R> =>
   Stream.mapAccum(
