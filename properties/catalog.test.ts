@@ -1,6 +1,7 @@
 import * as Effect from "effect/Effect";
 import { expect, test } from "vitest";
-import { layerMemory, layerMemoryCache, layerToolkit, listSessions, recordTurn } from "../adapters/index.ts";
+import { layerMemory, layerStandalone, listSessions, recordTurn } from "../adapters/index.ts";
+import { layerMemoryCache } from "../core/log/cache.ts";
 
 test("the cached list of sessions is the list that the log gives, over several pages", () =>
   Effect.gen(function* () {
@@ -11,4 +12,4 @@ test("the cached list of sessions is the list that the log gives, over several p
       yield* record(number);
       expect(yield* listSessions).toEqual(yield* Effect.provide(listSessions, layerMemoryCache, { local: true }));
     }
-  }).pipe(Effect.provide([layerMemory, layerToolkit, layerMemoryCache]), Effect.runPromise));
+  }).pipe(Effect.provide(layerStandalone(layerMemory)), Effect.runPromise));

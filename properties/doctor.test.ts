@@ -8,11 +8,10 @@ import fc from "fast-check";
 import { afterEach, expect, test, vi } from "vitest";
 import {
   EventStore,
+  layerGit,
   layerMemory,
-  layerMemoryCache,
-  layerRepository,
-  layerToolkit,
-  projectAll,
+  layerStandalone,
+  updateGit,
   recordTurn,
   repairInto,
 } from "../adapters/index.ts";
@@ -116,7 +115,7 @@ test("a store that is not agit's own is repaired into another, and left as it wa
   return Effect.gen(function* () {
     const [store, scope] = [yield* EventStore, yield* Effect.scope];
     for (const text of ["one", "two"]) yield* recordTurn("exp", [{ kind: "prompt", text }]);
-    yield* projectAll();
+    yield* updateGit();
     const { stream } = yield* sessionNamed("exp");
     yield* store.drop(stream);
     const empty = Effect.map(Layer.buildWithScope(Layer.fresh(layerMemory), scope), Context.get(EventStore));
@@ -124,13 +123,7 @@ test("a store that is not agit's own is repaired into another, and left as it wa
     expect(repaired).toMatchObject({ mended: [{ session: "exp", restored: 2 }], after: { findings: [] } });
     expect([yield* store.version(stream), yield* repaired.store.version(stream)]).toEqual([0, 2]);
   }).pipe(
-    Effect.provide([
-      layerMemory,
-      layerToolkit,
-      layerMemoryCache,
-      layerKeepers(root),
-      layerRepository(join(root, "git"), join(root, "lock")),
-    ]),
+    Effect.provide([layerStandalone(layerMemory), layerGit(join(root, "git"))]),
     Effect.scoped,
     Effect.runPromise,
   );

@@ -5,6 +5,7 @@ import type * as Context from "effect/Context";
 import * as Effect from "effect/Effect";
 import * as Layer from "effect/Layer";
 import type * as Scope from "effect/Scope";
+import * as Semaphore from "effect/Semaphore";
 import { Agent, type AgentServices, Home, type Project } from "../../core/agents/home.ts";
 import { Cache } from "../../core/log/cache.ts";
 import { keepNote, listIfThere, onDisk, readIfThere, replaceFile } from "../files.ts";
@@ -27,6 +28,8 @@ const layerCache = (folder: string): Layer.Layer<Cache> =>
 
 const makeHome = (home: string, scope: Scope.Scope): Home["Service"] => {
   const opened = new Map<string, Context.Context<AgentServices>>();
+  // Two stores on one agent would wait for each other's lock.
+  const opening = Semaphore.makeUnsafe(1);
   const projects = new Map<string, Project>();
   const isOurs = (agent: string): boolean => existsSync(placesOf(home, agent).manifest);
   const noteFile = (kind: string, name: string): string => join(home, "local", kind, `${name}.json`);
@@ -55,20 +58,23 @@ const makeHome = (home: string, scope: Scope.Scope): Home["Service"] => {
           if (existsSync(from[place])) renameSync(from[place], target[place]);
         }
       }),
-    open: Effect.fnUntraced(function* (agent) {
-      const known = opened.get(agent);
-      if (known) return known;
-      const places = placesOf(home, agent);
-      const layer = Layer.mergeAll(
-        Layer.succeed(Agent, { name: agent }),
-        layerCurrentStore(home, agent),
-        layerRepository(places.repository, places.gitLock),
-        layerCache(places.cache),
-      );
-      const services = yield* Layer.buildWithScope(layer, scope);
-      opened.set(agent, services);
-      return services;
-    }),
+    open: Effect.fnUntraced(
+      function* (agent) {
+        const known = opened.get(agent);
+        if (known) return known;
+        const places = placesOf(home, agent);
+        const layer = Layer.mergeAll(
+          Layer.succeed(Agent, { name: agent }),
+          layerCurrentStore(home, agent),
+          layerRepository(places.repository, places.gitLock),
+          layerCache(places.cache),
+        );
+        const services = yield* Layer.buildWithScope(layer, scope);
+        opened.set(agent, services);
+        return services;
+      },
+      (open) => opening.withPermit(open),
+    ),
     projectOf: (folder) => {
       const project = projects.get(folder) ?? projectOf(folder);
       projects.set(folder, project);

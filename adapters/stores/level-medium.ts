@@ -32,6 +32,10 @@ export class LevelMedium implements Medium {
   }
 
   async tip(stream: string): Promise<Tip> {
+    // An iterator takes three trips to the thread pool, so it is only for a stream that does not end as its receipt says.
+    const { version } = this.receipt(stream);
+    const last = version === 0 ? EMPTY : unseal(stream, this.#db.getSync(lineKey(stream, version)) ?? "");
+    if (last && this.#db.getSync(lineKey(stream, version + 1)) === undefined) return last;
     let damaged = false;
     for await (const line of this.#db.values({ ...under(linesOf(stream)), reverse: true })) {
       const frame = unseal(stream, line);
@@ -41,7 +45,8 @@ export class LevelMedium implements Medium {
     return { ...EMPTY, damaged };
   }
 
-  lines(stream: string, from: number, to: number): Promise<ReadonlyArray<string>> {
+  lines(stream: string, from: number, to: number): Promise<ReadonlyArray<string>> | ReadonlyArray<string> {
+    if (from === to) return [this.#db.getSync(lineKey(stream, from)) ?? []].flat();
     return this.#db.values({ gte: lineKey(stream, from), lte: lineKey(stream, to) }).all();
   }
 
@@ -51,20 +56,20 @@ export class LevelMedium implements Medium {
     }
   }
 
-  async body(stream: string, { version }: Frame): Promise<Uint8Array> {
+  body(stream: string, { version }: Frame): Uint8Array {
     const options = { valueEncoding: "view", fillCache: false };
-    return (await this.#db.get<string, Uint8Array>(bodyKey(stream, version), options)) ?? NO_BYTES;
+    return this.#db.getSync<string, Uint8Array>(bodyKey(stream, version), options) ?? NO_BYTES;
   }
 
-  async receipt(stream: string): Promise<Receipt> {
-    return JSON.parse((await this.#db.get(receiptKey(stream))) ?? '{"version":0}');
+  receipt(stream: string): Receipt {
+    return JSON.parse(this.#db.getSync(receiptKey(stream)) ?? '{"version":0}');
   }
 
   /** A change is the key `change!<count>` with the value `<random> <stream>`; a position is the two together. */
   async changes(since: string | undefined): Promise<Changes> {
     const position = (await this.#lastChange())?.join("=") ?? "";
     const [key = "", value] = since?.split("=") ?? [];
-    if (value === undefined || !key.startsWith(CHANGES) || (await this.#db.get(key)) !== value) {
+    if (value === undefined || !key.startsWith(CHANGES) || this.#db.getSync(key) !== value) {
       const keys = await this.#db.keys(under(RECEIPTS)).all();
       return { streams: keys.map((receipt) => receipt.slice(RECEIPTS.length)), position, complete: true };
     }
@@ -74,7 +79,7 @@ export class LevelMedium implements Medium {
   }
 
   async write(stream: string, tip: Tip, records: ReadonlyArray<Sealed>): Promise<void> {
-    const before = await this.receipt(stream);
+    const before = this.receipt(stream);
     const reissued = before.reissued ?? (tip.version < before.version ? tip.version + 1 : undefined);
     const receipt: Receipt = { version: tip.version + records.length, reissued };
     const batch = (await this.#beginChange(stream)).put(receiptKey(stream), JSON.stringify(receipt));
@@ -98,7 +103,7 @@ export class LevelMedium implements Medium {
 
   /** Deleted values stay on disk until they are compacted, which a crash may have prevented. */
   async finishErasing(): Promise<void> {
-    const stream = await this.#db.get(ERASING);
+    const stream = this.#db.getSync(ERASING);
     if (stream === undefined) return;
     await this.#compact(stream);
     await this.#db.del(ERASING);
