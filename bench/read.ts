@@ -1,5 +1,4 @@
 import { againstNode, type BenchOptions, type Group, medians, type Row, Scratch } from "./measure.ts";
-import { timePages } from "./page.ts";
 import { GrowingSession } from "./sessions.ts";
 
 const timeAll = (
@@ -15,7 +14,7 @@ const timeAll = (
   return commands.map((command) => againstNode(`${command}, ${input}`, times[command] ?? 0, times["node"] ?? 0, 5, 3));
 };
 
-const manySessions = async (options: BenchOptions): Promise<Array<Row>> => {
+const manySessions = (options: BenchOptions): Array<Row> => {
   using scratch = new Scratch(options);
   for (let number = 1; number <= (options.quick ? 50 : 10_000); number++) {
     const session = new GrowingSession(scratch, number);
@@ -23,32 +22,21 @@ const manySessions = async (options: BenchOptions): Promise<Array<Row>> => {
     session.idle();
   }
   scratch.agit(["import"]);
-  return [
-    ...timeAll(options, scratch, "10,000 sessions", [
-      "sessions",
-      "sessions --json",
-      "sessions -n 50",
-      "show @",
-      "stats",
-    ]),
-    ...(await timePages(scratch, "10,000 sessions", ["sessions?agent=alice/shop", "graph?agent=alice/shop"])),
-  ];
+  return timeAll(options, scratch, "10,000 sessions", [
+    "sessions",
+    "sessions --json",
+    "sessions -n 50",
+    "show @",
+    "stats",
+  ]);
 };
 
-const manyTurns = async (options: BenchOptions): Promise<Array<Row>> => {
+const manyTurns = (options: BenchOptions): Array<Row> => {
   using scratch = new Scratch(options);
   const session = new GrowingSession(scratch);
   while (session.turns < (options.quick ? 50 : 10_000)) session.addTurn(12_000);
   scratch.agit(["import", session.idle().path, "--into", "exp"]);
-  const commands = timeAll(options, scratch, "10,000 turns", [
-    "log exp -n 50",
-    "view exp -n 50",
-    "show exp#25",
-    "show exp#-1",
-  ]);
-  scratch.agit(["revert", "exp#25"]);
-  const pages = ["show?ref=exp", "log?ref=exp", "view?ref=exp"];
-  return [...commands, ...(await timePages(scratch, "10,000 turns with a revert", pages))];
+  return timeAll(options, scratch, "10,000 turns", ["log exp -n 50", "view exp -n 50", "show exp#25", "show exp#-1"]);
 };
 
-export const rows: Group = async (options) => [...(await manySessions(options)), ...(await manyTurns(options))];
+export const rows: Group = (options) => [...manySessions(options), ...manyTurns(options)];

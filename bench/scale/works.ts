@@ -1,4 +1,5 @@
 import { spawn } from "node:child_process";
+import { appendFileSync } from "node:fs";
 import { join } from "node:path";
 import * as Effect from "effect/Effect";
 import { fork, layerAgent, readView, recordTurn } from "../../adapters/index.ts";
@@ -56,7 +57,15 @@ export async function* worksOn(scratch: Scratch, session: GrowingSession): Async
     agit("merge summary -m Done"),
   ];
   yield command("merge --continue", { before: beginMerge });
+  for (const line of ["switch exp", "private empty-ROUND", "config", "metrics"]) yield command(line);
   yield command("record thought-ROUND");
+  const change = (): void => {
+    appendFileSync(join(scratch.project, "cart.ts"), "total++;\n");
+    agit("add cart.ts");
+  };
+  yield command("commit -m Count", { before: change });
+  yield command("ship --no-ai --auto", { before: change });
+  yield command("explain --no-ai", { before: change });
   yield command("files commit -m Share", { once: true, before: () => agit("files add AGENTS.md") });
 
   const hub = join(scratch.root, "hub.git");
@@ -75,6 +84,7 @@ export async function* worksOn(scratch: Scratch, session: GrowingSession): Async
     ["search", { query: "stream" }],
     ["show", { ref: "exp#5" }],
     ["status", {}],
+    ["why", { target: "HEAD" }],
   ] as const) {
     yield { label: `MCP \`${tool}\``, run: () => call(tool, parameters) };
   }
@@ -101,4 +111,9 @@ export async function* worksOn(scratch: Scratch, session: GrowingSession): Async
     label: "Library `fork`",
     run: (round) => Effect.runPromise(Effect.provide(fork("exp", `own-${round}`), layer)),
   };
+
+  const secret = { input: "a value that no turn holds" };
+  yield { label: "`redact`", once: true, run: () => scratch.agit(["redact"], secret) };
+  const other = scratch.env["AGIT_STORE"] === "fs" ? "level" : "fs";
+  yield command(`store migrate ${other}`, { label: "`store migrate`", once: true });
 }
