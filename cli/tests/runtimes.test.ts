@@ -4,6 +4,7 @@ import { describe, expect, test } from "vitest";
 import { GeminiTranscript } from "../../properties/support/gemini-transcript.ts";
 import { OpenCodeDatabase } from "../../properties/support/opencode-database.ts";
 import { World } from "./harness.ts";
+import { idle } from "./recording.ts";
 
 const message = (id, type, content) => ({ id, type, content });
 
@@ -128,6 +129,24 @@ describe("OpenCode", () => {
     await world.ok(["import"]);
     expect(await viewOf(world, "edited")).toEqual(["One", "Done.", "Deux", "Done.", "Three", "Done."]);
     expect(await viewOf(world)).toEqual(["One", "Done.", "Two", "Done."]);
+  });
+
+  test("an export made in the middle of a step goes on in a later one", async () => {
+    const world = new World();
+    const exported = (state, info?) => {
+      const time = { created: 2, completed: state.status === "completed" ? 3 : undefined };
+      const messages = [
+        { info: { role: "user", time: { created: 1 } }, parts: [{ type: "text", text: "One" }] },
+        { info: { role: "assistant", time, ...info }, parts: [{ type: "tool", tool: "ls", callID: "a", state }] },
+      ];
+      return idle(world.write("session.json", JSON.stringify({ info: { id: "ses_a" }, messages })));
+    };
+    await world.ok(["import", exported({ status: "pending", input: {} }), "--into", "exp"]);
+    const done = { status: "completed", input: { path: "." }, output: "a.txt" };
+    await world.ok(["import", exported(done)]);
+    expect(await viewOf(world)).toEqual(["One", 'ls {"path":"."}', "a.txt"]);
+    // It judges a step only after it has completed it.
+    await world.ok(["import", exported(done, { error: { name: "StructuredOutputError" } })]);
   });
 
   test("setup adds and removes its plugin, and leaves another's of that name alone", async () => {

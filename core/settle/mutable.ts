@@ -1,5 +1,5 @@
 import * as Effect from "effect/Effect";
-import { textOf } from "../events/event.ts";
+import { type Event, textOf } from "../events/event.ts";
 import type { NativeRecord } from "../runtime/record.ts";
 import type { RecordParser } from "../runtime/runtime.ts";
 import { lineOf } from "../sessions/line.ts";
@@ -30,9 +30,10 @@ interface Row {
   readonly words: Words;
 }
 
-/** The clients themselves shorten old results and add context to old prompts. */
-const wordsOf = ({ events }: NativeRecord): Words =>
-  events.filter(({ kind }) => kind !== "result" && kind !== "context").map(textOf);
+/** Not the rest: the clients themselves shorten old results, add context to old prompts and errors to finished steps. */
+const spoken: ReadonlySet<Event["kind"]> = new Set(["prompt", "reply", "thinking", "call"]);
+
+const wordsOf = ({ events }: NativeRecord): Words => events.filter(({ kind }) => spoken.has(kind)).map(textOf);
 
 const beginsWith = (words: Words, start: Words): boolean => start.every((text, at) => text === words[at]);
 

@@ -1,20 +1,31 @@
 // An OpenCode session, in the shape of its export, to and from the rows that settlement reads.
 import { standing } from "../document.ts";
-import { lenient, List, Text } from "../lenient.ts";
+import { Anything, lenient, List, Text } from "../lenient.ts";
 import { infoFields, rowFields, timeFields } from "./fields.ts";
 
 const exportFields = lenient({ messages: List });
 const compactionFields = lenient({ tail_start_id: Text });
+const progressFields = lenient({ type: Text, state: Anything, status: Text });
 
 const infoOf = (message: unknown): ReturnType<typeof infoFields> => infoFields(rowFields(message).info);
 
 export const rowId = (created: number, tie: number): string => `${created}.${tie}`;
 
-/** OpenCode is still writing its latest answer until that is completed, and a prompt until that has a part. */
-const finished = (messages: ReadonlyArray<unknown>): ReadonlyArray<unknown> => {
+const isBeingWritten = (part: unknown): boolean => {
+  const { type, state } = progressFields(part);
+  return type === "step-start" || ["pending", "running"].includes(progressFields(state).status ?? "");
+};
+
+/**
+ * OpenCode is still writing its latest answer until that is completed, and a prompt until that has a part. An export
+ * that another program made may mark no answer as completed, so there the parts must show it too.
+ */
+const finished = (messages: ReadonlyArray<unknown>, live: boolean): ReadonlyArray<unknown> => {
   const at = messages.findLastIndex((message) => infoOf(message).role === "assistant");
   const { time, error } = infoOf(messages[at]);
-  if (at >= 0 && !timeFields(time).completed && !error) return messages.slice(0, at);
+  const parts = rowFields(messages[at]).parts ?? [];
+  const isOpen = at >= 0 && !timeFields(time).completed && !error;
+  if (isOpen && (live || parts.length === 0 || parts.some(isBeingWritten))) return messages.slice(0, at);
   return at < messages.length - 1 && !rowFields(messages.at(-1)).parts?.length ? messages.slice(0, -1) : messages;
 };
 
@@ -28,7 +39,7 @@ export const rowsOf = (session: unknown, live: boolean): Array<object> => {
   const ids: Array<string> = [];
   const places = new Map<unknown, number>();
   const ties = new Map<number, number>();
-  for (const message of live ? finished(all) : all) {
+  for (const message of finished(all, live)) {
     const { id: own, parentID, summary, time } = infoOf(message);
     const created = timeFields(time).created ?? 0;
     const tie = ties.get(created) ?? 0;
