@@ -1,26 +1,18 @@
 import * as fs from "node:fs";
-import { basename, dirname, join, resolve, sep } from "node:path";
+import { join, resolve, sep } from "node:path";
 import * as Layer from "effect/Layer";
 import { Disk } from "../core/files/disk.ts";
 import type { FileFacts } from "../core/files/paths.ts";
-import { onDisk, replaceFile, unlessMissing } from "./files.ts";
+import { onDisk, realPath, replaceFile, unlessMissing } from "./files.ts";
 
 /** What tools leave beside a skill's own files. */
-const clutter = new Set([".git", ".DS_Store", "__pycache__", "node_modules"]);
+export const clutter: ReadonlySet<string> = new Set([".git", ".DS_Store", "__pycache__", "node_modules"]);
 
 const slashed = (path: string): string => path.replaceAll(sep, "/");
 
 const kindOf = (stats: fs.Stats): FileFacts["kind"] => {
   if (stats.isFile()) return stats.mode & 0o100 ? "executable" : "file";
   return stats.isSymbolicLink() ? "symbolic link" : "special file";
-};
-
-const real = (path: string): string => {
-  const found = unlessMissing(() => fs.realpathSync(path));
-  if (found !== undefined) return found;
-  const folder = real(dirname(path));
-  const link = unlessMissing(() => fs.readlinkSync(path));
-  return link === undefined ? join(folder, basename(path)) : real(resolve(folder, link));
 };
 
 const walk = (path: string, limit: number, found: Array<FileFacts> = []): Array<FileFacts> => {
@@ -33,7 +25,7 @@ const walk = (path: string, limit: number, found: Array<FileFacts> = []): Array<
 
 export const layerDisk: Layer.Layer<Disk> = Layer.succeed(Disk, {
   absolute: (folder, path) => slashed(resolve(folder, path)),
-  real: (path) => onDisk(() => slashed(real(path))),
+  real: (path) => onDisk(() => slashed(realPath(path))),
   walk: (path, limit) => onDisk(() => walk(path, limit)),
   read: (path) => onDisk(() => unlessMissing(() => fs.readFileSync(path))),
   write: ({ path, bytes, executable }) => onDisk(() => replaceFile(path, bytes, { mode: executable ? 0o777 : 0o666 })),

@@ -1,4 +1,4 @@
-import { existsSync, readFileSync } from "node:fs";
+import { closeSync, openSync } from "node:fs";
 import * as Effect from "effect/Effect";
 import {
   applyEdits,
@@ -11,7 +11,7 @@ import {
   printParseErrorCode,
 } from "jsonc-parser";
 import { Failure } from "../../core/errors.ts";
-import { rewriteFile } from "../files.ts";
+import { readAtMost, rewriteFile, unlessMissing } from "../files.ts";
 
 export interface ConfigFile {
   readonly path: string;
@@ -25,14 +25,28 @@ const place = ({ path, text }: ConfigFile, offset: number): string =>
 const fileFailure = (verb: string, path: string, cause: unknown): Failure =>
   new Failure({ message: `${path} could not be ${verb}: ${cause instanceof Error ? cause.message : cause}`, cause });
 
+const largestMiB = 1;
+
+const textOf = (path: string): string => {
+  const descriptor = unlessMissing(() => openSync(path, "r"));
+  if (descriptor === undefined) return "";
+  try {
+    return new TextDecoder().decode(readAtMost(descriptor, largestMiB));
+  } finally {
+    closeSync(descriptor);
+  }
+};
+
 /** A missing or empty file sets nothing. */
 export const readConfigFile = Effect.fnUntraced(function* (path: string): Effect.fn.Return<ConfigFile, Failure> {
-  const text = yield* Effect.try({
-    try: () => (existsSync(path) ? new TextDecoder().decode(readFileSync(path)) : ""),
+  const errors: Array<ParseError> = [];
+  const file = yield* Effect.try({
+    try: (): ConfigFile => {
+      const text = textOf(path);
+      return { path, text, root: parseTree(text, errors, { allowTrailingComma: true, allowEmptyContent: true }) };
+    },
     catch: (cause) => fileFailure("read", path, cause),
   });
-  const errors: Array<ParseError> = [];
-  const file = { path, text, root: parseTree(text, errors, { allowTrailingComma: true, allowEmptyContent: true }) };
   const broken = (offset: number, reason: string): Failure =>
     new Failure({ message: `${place(file, offset)}: ${reason}.`, fix: "Correct that line, or remove the file." });
   const [error] = errors;

@@ -1,13 +1,13 @@
 // `agit hook RUNTIME`. It builds no command tree, always exits 0, and prints nothing.
 import { spawn } from "node:child_process";
-import { readFileSync } from "node:fs";
 import * as Cause from "effect/Cause";
 import * as Effect from "effect/Effect";
 import * as Layer from "effect/Layer";
 import * as Schema from "effect/Schema";
 import { layerSettings } from "../../adapters/config/settings.ts";
-import { onDisk } from "../../adapters/files.ts";
+import { readAtMost } from "../../adapters/files.ts";
 import { layerMachine } from "../../adapters/machine.ts";
+import { reading } from "../../adapters/runtimes/native-file.ts";
 import { type AgitError, Failure } from "../../core/errors.ts";
 import { parseJson } from "../../core/log/codec.ts";
 import { FollowUp, followUp, onHook } from "../../core/record/hook.ts";
@@ -17,6 +17,7 @@ import type { Recording } from "../../core/record/watchlist.ts";
 import { clientNamed } from "../../core/sessions/records.ts";
 
 const followUpFlag = "--follow-up";
+const largestInputMiB = 64;
 
 /** In a session of its own, since a client kills its hooks' process group when it exits. */
 const detach = (runtime: string, work: FollowUp): Effect.Effect<void> =>
@@ -30,7 +31,8 @@ const detach = (runtime: string, work: FollowUp): Effect.Effect<void> =>
   });
 
 const run = Effect.fnUntraced(function* (runtime: string, flag?: string): Effect.fn.Return<void, AgitError, Recording> {
-  const payload = parseJson(new TextDecoder().decode(yield* onDisk(() => readFileSync(0))));
+  const input = yield* reading("the hook's input", () => readAtMost(0, largestInputMiB));
+  const payload = parseJson(new TextDecoder().decode(input));
   if (payload === undefined) return yield* new Failure({ message: "The hook's input is not JSON." });
   if (flag === followUpFlag && Schema.is(FollowUp)(payload)) return yield* followUp(payload);
   const signal = yield* (yield* clientNamed(runtime)).signal(payload);

@@ -114,6 +114,8 @@ describe.concurrent("hook", () => {
     const world = new World();
     expect(await world.run(["hook", "codex"], { stdin: "{" })).toMatchObject({ code: 0, stdout: "", stderr: "" });
     expect(world.read(join(world.agitHome, "local", "hooks", "codex-failure.json"))).toContain("not JSON");
+    await world.ok(["hook", "codex"], { stdin: Buffer.alloc(65 * 2 ** 20) });
+    expect(world.read(join(world.agitHome, "local", "hooks", "codex-failure.json"))).toContain("limit of 64 MiB");
   });
 
   test("records nothing of agit's own calls to a client", async () => {

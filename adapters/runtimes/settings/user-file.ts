@@ -1,6 +1,5 @@
 // Edits to a file that belongs to the user. One that is broken is left as it is.
-import { existsSync, lstatSync, readFileSync, readlinkSync, realpathSync, rmSync, statSync } from "node:fs";
-import { dirname, resolve } from "node:path";
+import { lstatSync, readFileSync, rmSync, statSync } from "node:fs";
 import * as Effect from "effect/Effect";
 import { Failure } from "../../../core/errors.ts";
 import type { HookSetup } from "../../../core/runtime/runtime.ts";
@@ -52,14 +51,6 @@ export const load = Effect.fnUntraced(function* ({
   return { mark, text };
 });
 
-/** Dotfile managers link settings into place, at times before the target exists. */
-const linkTarget = (path: string): string => {
-  if (existsSync(path)) return realpathSync(path);
-  return lstatSync(path, { throwIfNoEntry: false })?.isSymbolicLink()
-    ? linkTarget(resolve(realpathSync(dirname(path)), readlinkSync(path)))
-    : path;
-};
-
 /** `change` gets and gives undefined for no file. */
 export const edit = Effect.fnUntraced(function* (
   userFile: UserFile,
@@ -71,7 +62,7 @@ export const edit = Effect.fnUntraced(function* (
   if (next === text) return { file, changed: false };
   yield* attempt("write", file, () => {
     if (next === undefined && !lstatSync(file).isSymbolicLink()) rmSync(file);
-    else rewriteFile(linkTarget(file), mark + (next ?? (file.endsWith(".toml") ? "" : "{}\n")));
+    else rewriteFile(file, mark + (next ?? (file.endsWith(".toml") ? "" : "{}\n")));
   });
   return { file, changed: true };
 });
