@@ -1,4 +1,4 @@
-import { existsSync, mkdirSync, renameSync, rmSync } from "node:fs";
+import { existsSync, mkdirSync, renameSync, rmSync, statSync } from "node:fs";
 import { userInfo } from "node:os";
 import { dirname, join } from "node:path";
 import type * as Context from "effect/Context";
@@ -8,7 +8,7 @@ import type * as Scope from "effect/Scope";
 import * as Semaphore from "effect/Semaphore";
 import { Agent, type AgentServices, Home, type Project } from "../../core/agents/home.ts";
 import { Cache } from "../../core/log/cache.ts";
-import { keepNote, listIfThere, onDisk, readIfThere, replaceFile } from "../files.ts";
+import { draftName, keepNote, listIfThere, onDisk, readIfThere, replaceFile } from "../files.ts";
 import { isForeignRepository, layerRepository } from "../git/repository.ts";
 import { withLock } from "../lock.ts";
 import { layerCurrentStore } from "./current-store.ts";
@@ -25,6 +25,18 @@ const layerCache = (folder: string): Layer.Layer<Cache> =>
     write: (name, content) => Effect.ignore(onDisk(() => replaceFile(join(folder, name), content))),
     clear: onDisk(() => rmSync(folder, { recursive: true, force: true, maxRetries: 5 })),
   });
+
+const abandonedAfterMs = 60_000;
+
+/** Also removes what killed writes have left, which may name a session that is being forgotten. */
+const noteNamesIn = (folder: string): Array<string> => {
+  const files = listIfThere(folder);
+  for (const draft of files.filter((file) => draftName.test(file)).map((file) => join(folder, file))) {
+    const written = statSync(draft, { throwIfNoEntry: false })?.mtimeMs ?? 0;
+    if (Date.now() - written > abandonedAfterMs) rmSync(draft, { force: true });
+  }
+  return files.flatMap((file) => /^(.*)\.json$/.exec(file)?.[1] ?? []);
+};
 
 const makeHome = (home: string, scope: Scope.Scope): Home["Service"] => {
   const opened = new Map<string, Context.Context<AgentServices>>();
@@ -83,8 +95,7 @@ const makeHome = (home: string, scope: Scope.Scope): Home["Service"] => {
     locked: (work) => withLock(join(home, "local", "lock"), work),
     readNote: (kind, name) => onDisk(() => readIfThere(noteFile(kind, name))),
     writeNote: (kind, name, content, durable) => onDisk(() => keepNote(noteFile(kind, name), content, durable)),
-    noteNames: (kind) =>
-      onDisk(() => listIfThere(join(home, "local", kind)).flatMap((file) => /^(.*)\.json$/.exec(file)?.[1] ?? [])),
+    noteNames: (kind) => onDisk(() => noteNamesIn(join(home, "local", kind))),
   };
 };
 

@@ -1,6 +1,6 @@
 import { type ChildProcessWithoutNullStreams, execFile, spawnSync } from "node:child_process";
 import { existsSync, realpathSync } from "node:fs";
-import { basename, delimiter, dirname, join } from "node:path";
+import { delimiter, dirname, join } from "node:path";
 import { exec, type IGitBufferResult, setupEnvironment, spawn } from "dugite";
 import * as Effect from "effect/Effect";
 import type * as Scope from "effect/Scope";
@@ -29,22 +29,23 @@ export interface GitOutput {
   readonly exitCode: number;
 }
 
-const executable = process.platform === "win32" ? "git.exe" : "git";
-
-/** dugite ships no git here; it runs the one on PATH, which it expects at `<prefix>/bin/git`. */
+/**
+ * dugite ships no git here; it runs the one on PATH, which it expects at `<prefix>/bin/git`. A version manager's shim
+ * is a link to the manager, and is passed over.
+ */
 const findPrefix = (): string | undefined => {
-  const folders = (process.env["PATH"] ?? "").split(delimiter);
-  for (const path of folders.map((folder) => join(folder, executable))) {
-    const homes = existsSync(path) ? [dirname(path), dirname(realpathSync.native(path))] : [];
-    const bin = homes.find((folder) => ["bin", "cmd"].includes(basename(folder)));
-    if (bin) return dirname(bin);
+  for (const folder of (process.env["PATH"] ?? "").split(delimiter)) {
+    const path = join(folder, "git");
+    const spellings = existsSync(path) ? [path, realpathSync.native(path)] : [];
+    const found = spellings.find((spelling) => spelling.endsWith("/bin/git"));
+    if (found) return dirname(dirname(found));
   }
   return undefined;
 };
 
 const ask = (args: ReadonlyArray<string>): Promise<string | undefined> =>
   new Promise((resolve) => {
-    execFile(executable, args, { env: { ...process.env, GIT_EDITOR: "echo" } }, (error, stdout) =>
+    execFile("git", args, { env: { ...process.env, GIT_EDITOR: "echo" } }, (error, stdout) =>
       resolve(error ? undefined : stdout.trim()),
     );
   });
@@ -80,8 +81,16 @@ const ownEnvironment: Environment = {
   ...withoutInheritedRepository,
   GIT_CONFIG_NOSYSTEM: "1",
   GIT_CONFIG_GLOBAL: "/dev/null",
-  GIT_CONFIG_COUNT: undefined,
   GIT_CONFIG_PARAMETERS: undefined,
+  // With no config at all, git still reads `ignore` and `attributes` in ~/.config/git.
+  GIT_CONFIG_COUNT: "2",
+  GIT_CONFIG_KEY_0: "core.excludesFile",
+  GIT_CONFIG_VALUE_0: "/dev/null",
+  GIT_CONFIG_KEY_1: "core.attributesFile",
+  GIT_CONFIG_VALUE_1: "/dev/null",
+  GIT_ATTR_NOSYSTEM: "1",
+  // Some of its messages are read.
+  LC_ALL: "C",
 };
 
 let prefix: string | undefined;
@@ -90,7 +99,10 @@ let userPaths: Promise<Environment> | undefined;
 const environment = Effect.fnUntraced(function* (options: GitOptions): Effect.fn.Return<Environment, GitError> {
   const installedAt = (prefix ??= findPrefix());
   if (installedAt === undefined) {
-    return yield* new GitError({ message: "git was not found on PATH.", fix: "Install git 2.39 or newer." });
+    return yield* new GitError({
+      message: "git was not found on PATH.",
+      fix: "Install git 2.39 or newer, and put its bin folder on PATH.",
+    });
   }
   const base =
     options.as === "own" ? ownEnvironment : yield* Effect.promise(() => (userPaths ??= askUserPaths(installedAt)));
@@ -120,7 +132,7 @@ const execBlocking = (
     maxBuffer: Infinity,
   });
   // A git that fails early leaves its input unread, and its own words say more than the broken pipe.
-  if (status === null) throw error ?? new Error(`ended by ${signal}`);
+  if (status === null) throw signal ? new Error(`ended by ${signal}`) : error;
   return { stdout, stderr, exitCode: status };
 };
 

@@ -5,7 +5,8 @@ import * as Layer from "effect/Layer";
 import * as Stream from "effect/Stream";
 import { Failure, type GitError } from "../../core/errors.ts";
 import { type Commit, Repository } from "../../core/projection/repository.ts";
-import { keepNote, listIfThere, onDisk, readIfThere } from "../files.ts";
+import { clutter } from "../disk.ts";
+import { draftName, keepNote, listIfThere, onDisk, readIfThere, replaceFile } from "../files.ts";
 import { withLock, withLockIfFree } from "../lock.ts";
 import { importCommits } from "./fast-import.ts";
 import { type GitOptions, type GitOutput, runGit } from "./process.ts";
@@ -32,6 +33,7 @@ const create = Effect.fnUntraced(function* (path: string): Effect.fn.Return<void
   yield* onDisk(() => {
     rmSync(draft, { recursive: true, force: true });
     mkdirSync(notesOf(draft), { recursive: true, mode: 0o700 });
+    replaceFile(join(draft, ".git", "info", "exclude"), `${[...clutter].join("\n")}\n`);
   });
   const options = ["--quiet", "--template=", "--initial-branch=main", "--object-format=sha1"];
   yield* runGit(["init", ...options], { cwd: draft, as: "own", env: { GIT_DEFAULT_REF_FORMAT: "files" } });
@@ -69,13 +71,16 @@ const makeRepository = (path: string, lock: string): Repository["Service"] => {
       listIfThere(join(gitDirectory, "objects", "17")).length > mostLooseObjects / 256,
   );
 
-  // A git that died leaves a `.keep`, with which that pack can be neither written again nor pruned.
-  const ready = Effect.andThen(create(path), clear(packs, /\.keep$/));
+  // A git that died leaves a `.keep`, with which that pack can be neither written again nor pruned, or a
+  // `packed-refs.new`, with which no branch can be deleted.
+  const ready = Effect.all([create(path), clear(packs, /\.keep$/), clear(gitDirectory, /^packed-refs\.new$/)]);
 
-  const clearLeftovers = Effect.andThen(
+  const clearLeftovers = Effect.all([
     clear(packs, /^\.?tmp[_-]/),
     clear(gitDirectory, /^(?:fast_import_crash_|tmp-marks-)/),
-  );
+    clear(notesOf(path), draftName),
+    clear(join(notesOf(path), "session"), draftName),
+  ]);
 
   // Geometric packing leaves the large packs alone, so its cost follows what is new. If it fails, nothing is lost.
   const keepPacked = Effect.ignore(

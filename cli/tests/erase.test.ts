@@ -31,6 +31,10 @@ describe.concurrent("forget", () => {
     await world.ok(["push", "-y"]);
     agentGit(world, "tag", "mine", name);
     await world.ok(["switch", name]);
+    agentGit(world, "pack-refs", "--all");
+    // What killed writes leave behind.
+    const inGit = ["packed-refs.new", "agit/session/.agit-1-a.tmp"].map((file) => `agents/alice/shop/.git/${file}`);
+    for (const file of [...inGit, "local/hooks/.agit-1-a.tmp"]) idle(world.write(join(world.agitHome, file), name));
     expect(traces(world, "quokka")).not.toEqual([]);
 
     expect(await world.run(["forget", name])).toMatchObject({ code: 8 });
