@@ -1,5 +1,6 @@
 import { randomUUID } from "node:crypto";
 import type { Level } from "level";
+import { parseJson } from "../../core/log/codec.ts";
 import type { Changes } from "../../core/log/event-store.ts";
 import { digest, EMPTY, type Frame, type Sealed, splitTags, type Tip, unseal } from "./frame.ts";
 import type { Medium, Receipt } from "./medium.ts";
@@ -61,8 +62,9 @@ export class LevelMedium implements Medium {
     return this.#db.getSync<string, Uint8Array>(bodyKey(stream, version), options) ?? NO_BYTES;
   }
 
+  /** The records can do without it, so one that is unreadable counts as none. */
   receipt(stream: string): Receipt {
-    return JSON.parse(this.#db.getSync(receiptKey(stream)) ?? '{"version":0}');
+    return (parseJson(this.#db.getSync(receiptKey(stream)) ?? "null") as Receipt | undefined) ?? { version: 0 };
   }
 
   /** A change is the key `change!<count>` with the value `<random> <stream>`; a position is the two together. */

@@ -38,6 +38,16 @@ test.each(["at once", "after reopening"])("a drop %s leaves none of the stream's
 
 const key = (kind: string, version: number) => `stream!s!${kind}!${String(version).padStart(16, "0")}`;
 
+test("a stream whose receipt is unreadable is still read, and appended to", async () => {
+  const path = folder();
+  await call(path, (store) => store.append("s", 0, [{ header: "1" }, { header: "2" }]));
+  const db = new Level(join(path, "db"));
+  await db.put("receipt!s", '{"versio');
+  await db.close();
+  expect(await call(path, (store) => store.read("s"))).toHaveLength(2);
+  expect(await call(path, (store) => store.append("s", 2, [{ header: "3" }]))).toBe(3);
+});
+
 test.each([
   ["an altered record", async (db) => db.put(key("line", 2), `${await db.get(key("line", 2))} `), 2],
   ["an altered body", (db) => db.put(key("body", 2), "other"), 2],
