@@ -18,7 +18,7 @@ const linuxBirth = (pid: number): string | undefined => {
 
 /** Without /proc this takes a child process, so only a waiter asks, and a holder just notes the time. */
 const wasRunningAt = (pid: number, time: number): boolean => {
-  const row = execFileSync("ps", ["-o", "stat=,lstart=", "-p", String(pid)], {
+  const row = execFileSync("ps", ["-o", "stat=", "-o", "lstart=", "-p", String(pid)], {
     encoding: "latin1",
     env: { PATH: "/bin:/usr/bin", TZ: "UTC" },
   }).trim();

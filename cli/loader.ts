@@ -12,6 +12,12 @@ const learningRuns = 3;
 const relearnChance = 1 / 100;
 const staleAfterMs = 7 * 24 * 60 * 60 * 1000;
 
+// There a folder can be neither synced nor renamed onto another, which every append and every lock needs.
+if (process.platform === "win32") {
+  process.stderr.write("error: agit does not run on Windows itself. Install it, and your coding agent, in WSL.\n");
+  process.exit(1);
+}
+
 const args = process.argv.slice(2);
 const isHook = args[0] === "hook" && !args.includes("--help") && !args.includes("-h");
 const program = isHook ? "hook" : ["mcp", "ui"].includes(commandName(args) ?? "") ? "servers" : "main";

@@ -57,7 +57,7 @@ const makeKeeper = (home: string, agent: string): KeptLog => {
       places.repository,
       join(home, "local"),
     ].flatMap((path) => {
-      const stats = process.platform === "win32" ? undefined : statSync(path, { throwIfNoEntry: false });
+      const stats = statSync(path, { throwIfNoEntry: false });
       return stats?.isDirectory() && (stats.mode & 0o777) !== 0o700 ? [{ path, mode: stats.mode & 0o777 }] : [];
     }),
   );

@@ -1,5 +1,5 @@
 import { execFileSync } from "node:child_process";
-import { readdirSync, statSync } from "node:fs";
+import { existsSync, readdirSync, statSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
 import manifest from "../../package.json" with { type: "json" };
@@ -43,6 +43,14 @@ test("the code cache is reused, and replaced when V8 refuses it", async () => {
 test("a cache that cannot be written changes nothing", async () => {
   const env = { XDG_CACHE_HOME: world.write("a-file", "") };
   expect(await world.run(["--version"], { env })).toMatchObject({ code: 0, stdout: version, stderr: "" });
+});
+
+test("Windows is refused before anything is written", async () => {
+  const pretend = world.write("windows.cjs", 'Object.defineProperty(process, "platform", { value: "win32" });');
+  const folder = join(world.root, "untouched");
+  const env = { NODE_OPTIONS: `--require ${pretend}`, AGIT_HOME: folder, XDG_CACHE_HOME: folder };
+  expect(await world.run(["init"], { env })).toMatchObject({ code: 1, stderr: expect.stringContaining("WSL") });
+  expect(existsSync(folder)).toBe(false);
 });
 
 test("a command loads no slow built-in module that it does not use", async () => {

@@ -4,7 +4,7 @@ import { type InvalidInput, Precondition, type StoreError, VersionConflict } fro
 import { reader, retryOnConflict } from "../log/codec.ts";
 import { Digest } from "../log/digest.ts";
 import { EventStore } from "../log/event-store.ts";
-import { checkBranchName, collide, foldersOf } from "./names.ts";
+import { checkBranchName, collide, folded, foldersOf } from "./names.ts";
 import {
   aboutStream,
   bindingOf,
@@ -25,10 +25,9 @@ type Directory = EventStore | Digest;
 
 const readClaims = reader(Schema.Struct({ stream: Schema.String }));
 
-// Names that differ only by case would be one file on macOS and Windows.
 const keys = {
-  name: (name: string): string => `name ${name.toLowerCase()}`,
-  folder: (name: string): string => `folder ${name.toLowerCase()}`,
+  name: (name: string): string => `name ${folded(name)}`,
+  folder: (name: string): string => `folder ${folded(name)}`,
   native: (nativeId: string): string => `native ${nativeId}`,
   anchor: (opens: string): string => `anchor ${opens}`,
 };

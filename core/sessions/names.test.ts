@@ -5,6 +5,7 @@ test.each([
   ["exp", "exp", true],
   ["exp", "Exp", true],
   ["exp", "exp/x", true],
+  ["caf\u00E9", "cafe\u0301", true],
   ["exp/x/y", "Exp/x", true],
   ["Feat/a", "feat/b", true],
   ["feat/a", "feat/b", false],

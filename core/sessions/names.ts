@@ -65,6 +65,9 @@ export const checkBranchName = (name: string): Effect.Effect<void, InvalidInput>
     : Effect.fail(new InvalidInput({ message: `${JSON.stringify(name)} cannot name a session: ${problem}.` }));
 };
 
+/** Names that differ only by case, or by how an accent is encoded, are one file on macOS. */
+export const folded = (name: string): string => name.toLowerCase().normalize("NFC");
+
 export const foldersOf = (name: string): Array<string> =>
   [...name.matchAll(/\//g)].map((slash) => name.slice(0, slash.index));
 
@@ -76,5 +79,5 @@ export const collide = (one: string, other: string): boolean => {
   const [ones, others] = [one.split("/"), other.split("/")];
   const differing = ones.findIndex((segment, index) => segment !== others[index]);
   const [mine, theirs] = [ones[differing], others[differing]];
-  return mine === undefined || theirs === undefined || mine.toLowerCase() === theirs.toLowerCase();
+  return mine === undefined || theirs === undefined || folded(mine) === folded(theirs);
 };

@@ -109,7 +109,7 @@ const saidRecord = ({ said, results }: Answer): object => ({
 
 export const draft = (history: ReadonlyArray<HistoryTurn>, folder: string): Draft => {
   const { turns, dropped } = portable(history, limits);
-  const cwd = realpathSync(folder);
+  const cwd = realpathSync.native(folder);
   const sessionId = randomUUID();
   const emit: Draft["emit"] = (write) => {
     const written: Array<WrittenRecord> = [];

@@ -89,7 +89,7 @@ const rolloutPath = (now: Date, id: string): string => {
 
 export const draft = (history: ReadonlyArray<HistoryTurn>, folder: string): Draft => {
   const { turns, dropped } = portable(history, limits);
-  const cwd = realpathSync(folder);
+  const cwd = realpathSync.native(folder);
   const cwdUrl = pathToFileURL(cwd);
   const id = randomUUID();
   const now = new Date();

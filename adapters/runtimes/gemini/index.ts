@@ -36,6 +36,6 @@ export const gemini: Client & Reader = {
   reads: { instructions: "GEMINI.md", skills: ".agents/skills" },
   // It looks only in the folder's own project, and loses turns that are added to an old JSON file.
   resumesIn: ({ cwd, transcripts }, folder) =>
-    cwd === realpathSync(folder) && !transcripts.some((file) => file.mutable),
+    cwd === realpathSync.native(folder) && !transcripts.some((file) => file.mutable),
   resumeCommand: (nativeId) => ["gemini", "--resume", nativeId],
 };

@@ -55,7 +55,7 @@ const saidMessage = ({ said, results }: Answer, responses: ReadonlyArray<Array<o
 
 export const draft = (history: ReadonlyArray<HistoryTurn>, folder: string): Draft => {
   const { turns, dropped } = portable(history, limits);
-  const [cwd, sessionId, now] = [realpathSync(folder), randomUUID(), new Date()];
+  const [cwd, sessionId, now] = [realpathSync.native(folder), randomUUID(), new Date()];
   const emit: Draft["emit"] = (write) => {
     const written: Array<WrittenRecord> = [];
     const add = (message: object, time: number, events: ReadonlyArray<Pick<Told, "at">>): void => {

@@ -42,7 +42,7 @@ export const materialize = Effect.fnUntraced(function* (
   history: ReadonlyArray<HistoryTurn>,
   folder: string,
 ): Effect.fn.Return<Materialized, Failure> {
-  const cwd = yield* onDisk(() => realpathSync(folder));
+  const cwd = yield* onDisk(() => realpathSync.native(folder));
   const { sessionID, document, records, dropped } = exportOf(history, cwd, yield* usableModel(cwd));
   yield* Effect.acquireUseRelease(
     onDisk(() => mkdtempSync(join(tmpdir(), "agit-"))),
