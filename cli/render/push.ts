@@ -1,6 +1,7 @@
 import type { Withheld } from "../../core/share/outgoing.ts";
 import type { Leaving, PushPlan } from "../../core/share/push.ts";
 import { shown } from "../../core/share/remotes.ts";
+import { fold } from "../terminal/fold.ts";
 import { byteSize, count } from "../terminal/format.ts";
 import { table } from "../terminal/table.ts";
 import { bold, cyan, dim, lines, type Text, yellow } from "../terminal/text.ts";
@@ -31,10 +32,24 @@ const leavingRow = ({ session, from, to, turns, bytes, masked, isNew, asHistory 
   [isNew ? yellow("new") : "", isNew && asHistory ? ", " : "", asHistory ? "as the history of another" : ""],
 ];
 
-export const planText = ({ remote, leaving, main }: PushPlan, width: number): Text => {
+const totalText = (leaving: ReadonlyArray<Leaving>): string => {
+  const total = (key: "turns" | "bytes" | "masked"): number => leaving.reduce((sum, each) => sum + each[key], 0);
+  return `In all: ${count(total("turns"), "turn")}, ${byteSize(total("bytes"))}, ${count(total("masked"), "mask")}`;
+};
+
+export const planText = ({ remote, leaving, main }: PushPlan, width: number, verbose: boolean): Text => {
+  // What the user is about to be asked about comes first.
+  const { listed, more } = fold(
+    leaving.toSorted((a, b) => Number(b.isNew) - Number(a.isNew)),
+    verbose,
+  );
   const files = main?.commits ? [[cyan("main"), count(main.commits, "commit"), "", "", "shared files"]] : [];
-  const rows = table([...leaving.map(leavingRow), ...files], { width: width - 2, shrink: 0, alignRight: [2] });
-  return lines([["To ", bold(remote.name), dim(` (${shown(remote).url})`)], ...rows.map((row) => ["  ", row])]);
+  const rows = table([...listed.map(leavingRow), ...files], { width: width - 2, shrink: 0, alignRight: [2] });
+  return lines([
+    ["To ", bold(remote.name), dim(` (${shown(remote).url})`)],
+    ...[...rows, ...more].map((row) => ["  ", row]),
+    ...(more.length > 0 ? [totalText(leaving)] : []),
+  ]);
 };
 
 /** What a push must ask about, or nothing. */

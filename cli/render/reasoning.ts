@@ -33,12 +33,13 @@ export const reasoningJson = (reasoning: ReadonlyArray<Checkpoint>): Record<stri
   })),
 });
 
+/** A commit may have been rewritten several times, so these claim nothing of the first and the last. */
 const evidenceWords: Readonly<Record<Exclude<Evidence, "bound">, string>> = {
-  reflog: "rewritten into this commit, says the reflog",
-  "patch-id": "which has the same patch",
-  lines: "whose lines this commit has",
-  split: "of which this commit is a part",
-  heuristic: "which this commit replaced, by its author and time",
+  reflog: "by the reflog",
+  "patch-id": "by a matching patch",
+  lines: "by matching lines",
+  split: "through a split",
+  heuristic: "by author and time",
 };
 
 /** A message that agit made from the thoughts would only repeat them. */
@@ -47,16 +48,13 @@ const messageOf = ({ message, thoughts }: Checkpoint): string => {
   return item !== undefined && thoughts.some(({ text }) => `- ${text}`.startsWith(item)) ? subject : message;
 };
 
-/** A message that is just the code commit's subject, which stands above it, is not repeated. */
-export const checkpointText = (checkpoint: Checkpoint, subject?: string): Text => {
+/** A message that is just the code commit's subject, which stands above it, or a thought below it, is not repeated. */
+export const checkpointLines = (checkpoint: Checkpoint, subject?: string): Array<Text> => {
   const { thoughts, madeOn, evidence } = checkpoint;
   const message = messageOf(checkpoint);
-  const origin = evidence === "bound" ? "" : dim(`  (from ${short(madeOn)}, ${evidenceWords[evidence]})`);
-  const isRepeat = message === subject && thoughts.length > 0 && evidence === "bound";
-  return lines([
-    ...(isRepeat ? [] : [["  ", message.replaceAll(/\n(?!\n)/g, "\n  "), origin]]),
-    ...thoughts.map(thoughtText),
-  ]);
+  const origin = evidence === "bound" ? "" : dim(`  (from ${short(madeOn)}, traced ${evidenceWords[evidence]})`);
+  const isRepeat = evidence === "bound" && (message === subject || thoughts.some(({ text }) => text === message));
+  return [...(isRepeat ? [] : [["  ", message.replaceAll(/\n(?!\n)/g, "\n  "), origin]]), ...thoughts.map(thoughtText)];
 };
 
 export const noticeText = (notice: Notice): Text => {

@@ -2,7 +2,7 @@ import type { Answer } from "../../core/links/why.ts";
 import { count, isoTime, relativeTime } from "../terminal/format.ts";
 import { bold, cyan, dim, joinText, lines, mapStrings, type Text, yellow } from "../terminal/text.ts";
 import { abridged } from "./conversation.ts";
-import { checkpointText, reasoningJson, short } from "./reasoning.ts";
+import { checkpointLines, reasoningJson, short } from "./reasoning.ts";
 
 type Turn = Answer["turns"][number];
 
@@ -43,7 +43,7 @@ const turnText = ({ ref, runtime, time, prompt, answering, explanation, evidence
   const cut = (text: string): Text => (full ? text.trim() : abridged(text.trim(), ref));
   return lines([
     [bold(cyan(ref)), dim(`  ${runtime} · ${relativeTime(time)}`)],
-    ...(answering ? [field("After", dim(cut(full ? answering : lastParagraph(answering))))] : []),
+    ...(answering ? [field("Reply to", dim(cut(full ? answering : lastParagraph(answering))))] : []),
     field("Prompt", bold(cut(prompt))),
     ...(explanation ? [field("Agent", cut(explanation))] : []),
     field("Evidence", evidence),
@@ -71,18 +71,17 @@ const gap = ({ commit, line, otherTurns }: Answer): Text => {
 
 export const whyText = (answer: Answer, full: boolean): Text => {
   const { reasoning, turns } = answer;
+  const thoughts = reasoning.flatMap((each) => checkpointLines(each, answer.commit?.subject));
   const shown = full ? turns : turns.slice(0, turnsInFull);
   const rest = turns.slice(shown.length).map(({ ref, subject }): Text => ["  ", cyan(ref), "  ", subject]);
   const sections: Array<Text> = [
     heading(answer),
-    ...(reasoning.length > 0
-      ? [lines([bold("Thoughts"), ...reasoning.map((each) => checkpointText(each, answer.commit?.subject))])]
-      : []),
+    ...(thoughts.length > 0 ? [lines([bold("Thoughts"), ...thoughts])] : []),
     ...shown.map((turn) => turnText(turn, full)),
     ...(rest.length > 0
       ? [lines([[bold(count(rest.length, "more turn")), dim("  (--full shows them)")], ...rest])]
       : []),
-    ...(turns.length === 0 && (answer.line || reasoning.length === 0) ? [gap(answer)] : []),
+    ...(turns.length === 0 && (answer.line || thoughts.length === 0) ? [gap(answer)] : []),
   ];
   return joinText(sections, "\n\n");
 };

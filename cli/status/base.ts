@@ -17,7 +17,9 @@ export const baseSection: ReadSection = Effect.gen(function* () {
     // `conflicts` belongs to the thoughts.
     json: { base, ahead, behind, overlap, zones, mergeConflicts: found.conflicts, risk },
     lines: [
-      ["Code: ", distance(found), ", merge risk ", riskLabel(risk), hint],
+      ahead + behind === 0 && overlap.length === 0
+        ? `Code: level with ${base}`
+        : ["Code: ", distance(found), ", merge risk ", riskLabel(risk), hint],
       ...indented(overlapRows(found), mostFiles),
     ],
   };

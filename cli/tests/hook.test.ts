@@ -39,6 +39,8 @@ describe.concurrent("hook", () => {
     install(world, transcript.bookkeeping());
     await hook(world, transcript, "SessionEnd");
     expect((await world.json(["log", "@"])).map(({ kind }) => kind)).toEqual(["tail", "turn", "turn"]);
+    expect(await world.ok(["log", "@", "--limit", "1"])).toMatch(/^ +#2 /);
+    expect(await world.ok(["log", "@", "-v"])).toMatch(/^ +tail /);
     expect(await world.ok(["export", "@", "--format", "native"])).toBe(transcript.text);
   });
 

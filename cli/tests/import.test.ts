@@ -70,7 +70,10 @@ describe.concurrent("import", () => {
     expect((await world.json(["import"])).sessions).toMatchObject([{ turns: 1, inFlight: true }]);
     const whole = transcript.result("a").reply("Listed.").bytes;
     world.write(path, whole.subarray(0, -20));
-    await world.ok(["import"]);
+    expect(await world.run(["import"])).toMatchObject({
+      stdout: "Nothing new in 1 session.\n",
+      stderr: expect.stringContaining("1 turn in flight"),
+    });
     expect(await turnsOf(world)).toEqual(["One"]);
     idle(path);
     await world.ok(["import"]);
@@ -171,6 +174,8 @@ describe.concurrent("import", () => {
     expect(stderr).toMatch(/has no turns.*notes.jsonl is not a transcript/s);
     expect(await world.json(["sessions"])).toMatchObject([{ title: "One" }]);
     expect((await world.run(["import", "missing.jsonl"])).code).toBe(3);
+    for (const id of ["a", "b"]) idle(install(world, claudeIn(world, id).localCommand("model", "Set")));
+    expect((await world.run(["import"])).stderr).toMatch(/^Also kept 2 transcripts with no turns.*\n$/);
   });
 
   test("leaves no secret in any git object or branch name, also one that is recognised only later", async () => {

@@ -47,7 +47,9 @@ describe("a manual merge", () => {
     await world.ok(["revert", "exp#2"]);
     await world.mergeByHand("exp", "work", ["exp#3"], "One");
     expect(refsOf(await world.json(["merge", "work", "--into", "exp", "--manual"]))).toEqual(["work#2"]);
+    expect(await world.ok(["status"])).toContain("merge of sessions is in progress");
     await world.ok(["merge", "--abort"]);
+    expect(await world.json(["status"])).toMatchObject({ merging: false });
     expect(refsOf(await world.json(begin))).toEqual(["exp#4"]);
     await world.ok(["merge", "--abort"]);
     await world.mergeByHand("exp", "work", ["exp"], "Two");

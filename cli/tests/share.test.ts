@@ -1,4 +1,4 @@
-import { existsSync, rmSync, utimesSync } from "node:fs";
+import { existsSync, mkdirSync, rmSync, utimesSync } from "node:fs";
 import { createServer } from "node:http";
 import type { AddressInfo } from "node:net";
 import { join } from "node:path";
@@ -31,6 +31,21 @@ describe.concurrent("push and clone", () => {
     rmSync(bob.repository, { recursive: true });
     await bob.ok(["pull"]);
     expect(bob.tips()).toEqual(alice.tips());
+  });
+
+  test("long lists fold, except in a dry run or with -v", async () => {
+    const { alice, url } = await founder("hub");
+    const folder = join(alice.root, "many");
+    mkdirSync(folder);
+    for (let index = 0; index < 23; index++) talk(`s${index}`, `Task ${index}`).write(folder);
+    const named = (text) => text.match(/task-/g).length;
+    const imported = await alice.ok(["import", folder]);
+    expect([named(imported), imported]).toEqual([20, expect.stringMatching(/and 3 more.*\nRecorded 23 turns of 23/)]);
+    expect(named((await alice.run(["push", "--dry-run"])).stderr)).toBe(23);
+    const { stderr } = await alice.run(["push", "-y"]);
+    expect([named(stderr), stderr]).toEqual([20, expect.stringMatching(/and 3 more.*\nIn all: 23 turns/)]);
+    expect(named(await new Machine().ok(["clone", url]))).toBe(20);
+    expect(named(await new Machine().ok(["clone", url, "-v"]))).toBe(23);
   });
 
   test("with no hooks, push and pull first record what the transcripts have gained", async () => {

@@ -28,7 +28,7 @@ const showCommit = (done: FilesCommit, otherwise: string): Effect.Effect<void, F
       done.paths.length === 0
         ? otherwise
         : lines([
-            ["Committed to ", cyan("main"), " as ", yellow(done.commit.slice(0, 8))],
+            ["Committed to the agent's ", cyan("main"), " as ", yellow(done.commit.slice(0, 8))],
             ...done.paths.map((path) => `  ${path}`),
           ]),
     ),

@@ -7,6 +7,7 @@ import { type LogRow, mainLog, sessionLog } from "../../../core/export/history.t
 import { agentOf, withRef } from "../../../core/refs/resolve.ts";
 import { parseRef } from "../../../core/refs/syntax.ts";
 import { defineCommand } from "../../shell/command.ts";
+import { GlobalFlags } from "../../shell/global-flags.ts";
 import { limitFlag, optionalArgument } from "../../shell/params.ts";
 import { isoTime, relativeTime } from "../../terminal/format.ts";
 import { Output } from "../../terminal/output.ts";
@@ -27,16 +28,21 @@ const rowText = ({ kind, turn, commit, subject, time, jumps = [] }: LogRow): Tex
   ];
 };
 
-const print = <R>(
-  rows: Stream.Stream<LogRow, AgitError, R>,
+/** Clients write a little after most turns, so a row for each would double the list and say nothing. */
+const isNoise = ({ kind }: LogRow): boolean => kind === "tail";
+
+const print = Effect.fnUntraced(function* <R>(
+  entries: Stream.Stream<LogRow, AgitError, R>,
   limit: number | undefined,
-): Effect.Effect<void, AgitError, R | Output> =>
-  Output.use((output) =>
-    output.list(limit === undefined ? rows : Stream.take(rows, limit), {
-      json: (row) => ({ ...row, time: isoTime(row.time) }),
-      text: (row) => truncate(rowText(row), output.columns),
-    }),
-  );
+): Effect.fn.Return<void, AgitError, R | Output | GlobalFlags> {
+  const [output, { verbose }] = [yield* Output, yield* GlobalFlags];
+  const rows = verbose || output.json ? entries : Stream.filter(entries, (row) => !isNoise(row));
+  yield* output.list(limit === undefined ? rows : Stream.take(rows, limit), {
+    json: (row) => ({ ...row, time: isoTime(row.time) }),
+    text: (row) => truncate(rowText(row), output.columns),
+    empty: limit === 0 ? "" : "It has no turns. -v lists its other entries.",
+  });
+});
 
 export const command = defineCommand({
   params: {

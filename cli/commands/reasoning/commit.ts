@@ -42,11 +42,13 @@ export const command = defineCommand({
           : [
               `${contextOnly ? "Context only" : all ? "No tracked file has changed" : "Nothing is staged"}, so no git commit was made.`,
             ],
-        [
-          `${added ? "Added" : "Bound"} ${count(thoughts.length, "thought")} to ${added ? "the reasoning of " : ""}`,
-          madeCodeCommit ? "it" : ["HEAD (", code, ")"],
-          `, as reasoning commit ${short(reasoningCommit)}.`,
-        ],
+        thoughts.length === 0
+          ? `No thoughts were pending, so reasoning commit ${short(reasoningCommit)} ${added ? "gains" : "holds"} only the message.`
+          : [
+              `${added ? "Added" : "Bound"} ${count(thoughts.length, "thought")} to ${added ? "the reasoning of " : ""}`,
+              madeCodeCommit ? "it" : ["HEAD (", code, ")"],
+              `, as reasoning commit ${short(reasoningCommit)}.`,
+            ],
       ]),
     );
   }),

@@ -4,13 +4,14 @@ import { defineCommand } from "../../shell/command.ts";
 import { agentSection } from "../../status/agent.ts";
 import { baseSection } from "../../status/base.ts";
 import { hooksSection } from "../../status/hooks.ts";
+import { mergeSection } from "../../status/merge.ts";
 import { reasoningSection } from "../../status/reasoning.ts";
 import type { ReadSection } from "../../status/section.ts";
 import { Output } from "../../terminal/output.ts";
 import { joinText, lines } from "../../terminal/text.ts";
 
 /** In the order shown. They are read side by side, so that one's git process costs another no time. */
-const sections: ReadonlyArray<ReadSection> = [reasoningSection, baseSection, agentSection, hooksSection];
+const sections: ReadonlyArray<ReadSection> = [reasoningSection, baseSection, agentSection, mergeSection, hooksSection];
 
 export const readStatus = Effect.gen(function* () {
   yield* catchUpProject;

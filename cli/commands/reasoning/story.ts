@@ -8,7 +8,7 @@ import { why } from "../../../core/links/why.ts";
 import { type Chapter, branchStory } from "../../../core/reasoning/story.ts";
 import { catchUpProject } from "../../../core/record/watchlist.ts";
 import type { AppServices } from "../../layers.ts";
-import { checkpointText, reasoningJson, short } from "../../render/reasoning.ts";
+import { checkpointLines, reasoningJson, short } from "../../render/reasoning.ts";
 import { whyJson, whyText } from "../../render/why.ts";
 import type { ShellServices } from "../../shell/command.ts";
 import { count, isoTime, relativeTime } from "../../terminal/format.ts";
@@ -39,7 +39,7 @@ export const chapterText = ({ commit, reasoning, turns }: Chapter, columns: numb
       bold(commit.subject),
       dim(`  ${commit.author} · ${relativeTime(commit.authoredAt)}`),
     ],
-    ...reasoning.map((checkpoint) => checkpointText(checkpoint, commit.subject)),
+    ...reasoning.flatMap((checkpoint) => checkpointLines(checkpoint, commit.subject)),
     ...turns.slice(0, turnsListed).map(({ ref, subject }) => truncate(["  ", cyan(ref), "  ", subject], columns)),
     ...(turns.length > turnsListed ? [dim(`  and ${count(turns.length - turnsListed, "more turn")}`)] : []),
   ]);
@@ -53,18 +53,20 @@ export const printStory = Effect.fnUntraced(function* (limit: number | undefined
   const agent = yield* findProjectAgent;
   if (agent === undefined) return yield* output.list(Stream.empty, { text: () => "", empty });
   const print = Effect.gen(function* () {
-    const waiting = output.json ? "" : dim(`${count((yield* uncommittedTurns).length, "turn")} not yet in any commit`);
+    const uncommitted = output.json ? 0 : (yield* uncommittedTurns).length;
+    const waiting = uncommitted > 0 ? [dim(`${count(uncommitted, "turn")} not yet in any commit`)] : [];
     const chapters = limit === undefined ? branchStory : Stream.take(branchStory, limit);
     let listed = false;
     yield* output.list(chapters, {
       json: chapterJson,
       text: (chapter, index) => {
         listed = true;
-        return [index === 0 ? [waiting, "\n"] : "", "\n", chapterText(chapter, output.columns)];
+        const above = index === 0 ? waiting.flatMap((line) => [line, ""]) : [""];
+        return lines([...above, chapterText(chapter, output.columns)]);
       },
     });
     if (listed || output.json) return;
-    yield* output.print(waiting);
+    yield* Effect.forEach(waiting, output.print);
     if (limit !== 0) yield* output.note(empty);
   });
   return yield* inAgent(agent, print);

@@ -6,18 +6,15 @@ import * as Effect from "effect/Effect";
 import * as Result from "effect/Result";
 import { type AgitError, Failure, InvalidInput } from "../../../core/errors.ts";
 import { type Imported, importSessions, type ImportSource } from "../../../core/record/import.ts";
-import { settlementJson, settlementWarnings, turnsGained } from "../../render/settlement.ts";
+import { gainsText, isTurnless, leftOverNotes, newTurnsOf, turnlessWarning } from "../../render/import.ts";
+import { settlementJson, settlementWarnings } from "../../render/settlement.ts";
 import { defineCommand } from "../../shell/command.ts";
 import { explain, QuietExit } from "../../shell/failure.ts";
 import { GlobalFlags } from "../../shell/global-flags.ts";
 import { argument, optionalFlag, toggle } from "../../shell/params.ts";
+import { fold } from "../../terminal/fold.ts";
 import { count } from "../../terminal/format.ts";
 import { Output } from "../../terminal/output.ts";
-import { table } from "../../terminal/table.ts";
-import { cyan, lines } from "../../terminal/text.ts";
-
-/** More sessions than this are summed up, and not listed, without -v. */
-const mostListed = 20;
 
 const sourceOf = (named: ReadonlyArray<string>, all: boolean): ImportSource =>
   named.length === 0
@@ -72,42 +69,28 @@ export const command = defineCommand({
     const [first] = failures;
     if (first && failures.length === 1 && done.length === 0) return yield* first;
 
-    const turnless = done.filter(
-      ({ totalTurns, held, forgotten }) => totalTurns === 0 && held !== "turn" && !forgotten,
-    );
     const passedOver = report.skipped.filter((each) => (each.reason === "empty") === refused.includes(each));
-    const warnings = [
-      ...done.flatMap(settlementWarnings),
-      ...passedOver.map(({ message }) => message),
-      ...done
-        .filter(({ forgotten }) => forgotten && named.length > 0)
-        .map(({ path }) => `${path} holds a forgotten session, and was left out.`),
-      ...turnless
-        .filter(({ newEntries, path, held }) => newEntries > 0 || held || asked.has(path))
-        .map(
-          ({ path, session }) =>
-            `${path} has no turns. ${session ? `Its bytes are kept in ${session.name}.` : "Its bytes will be kept once it is idle."}`,
-        ),
-    ];
-    yield* Effect.forEach(verbose ? warnings : warnings.slice(0, mostListed), output.warn);
-    if (!verbose && warnings.length > mostListed)
-      yield* output.note(`… and ${warnings.length - mostListed} more warnings; --json lists every file.`);
+    const turnless = done.filter(isTurnless);
+    // Clients leave many files with no turn, so only one that was asked for is worth a warning.
+    const pointedOut = turnless.filter(({ path }) => verbose || asked.has(path));
+    const warnings = fold(
+      [
+        ...done.flatMap(settlementWarnings),
+        ...passedOver.map(({ message }) => message),
+        ...done
+          .filter(({ forgotten }) => forgotten && named.length > 0)
+          .map(({ path }) => `${path} holds a forgotten session, and was left out.`),
+        ...pointedOut.map(turnlessWarning),
+      ],
+      verbose,
+    );
+    yield* Effect.forEach(warnings.listed, output.warn);
+    yield* Effect.forEach(warnings.more, output.note);
 
-    const gained = done.filter(({ newTurns, held }) => newTurns > 0 || held === "turn");
-    const [turns, agents] = [
-      gained.reduce((sum, { newTurns }) => sum + newTurns, 0),
-      new Set(gained.map(({ agent }) => agent)),
-    ];
-    const rows = gained.map((each) => [
-      cyan(each.session ? `${each.agent}@${each.session.name}` : each.path),
-      turnsGained(each),
-    ]);
-    const summary =
-      turns > 0
-        ? `Recorded ${count(turns, "turn")} of ${count(new Set(gained.map(({ session }) => session?.stream)).size, "session")} in ${agents.size === 1 ? [...agents].join("") : count(agents.size, "agent")}.`
-        : report.sessions.length > 0
-          ? `Nothing new in ${count(report.sessions.length, "session")}.`
-          : `No sessions found${named.length === 0 && !all ? " for this project; --all takes every project's" : ""}.`;
+    const nothing =
+      report.sessions.length > 0
+        ? `Nothing new in ${count(report.sessions.length, "session")}.`
+        : `No sessions found${named.length === 0 && !all ? " for this project; --all takes every project's" : ""}.`;
     const errors = failures.map((error) => explain(Cause.fail(error)));
     const error = errors[0] && {
       ...errors[0],
@@ -115,7 +98,7 @@ export const command = defineCommand({
     };
     yield* output.result(
       {
-        newTurns: turns,
+        newTurns: newTurnsOf(done),
         sessions: done.map((each) => ({
           ...settlementJson(each.agent, each),
           runtime: each.native.runtime,
@@ -126,8 +109,9 @@ export const command = defineCommand({
         errors,
         error,
       },
-      () => lines([...(verbose || rows.length <= mostListed ? table(rows) : []), summary]),
+      () => gainsText(done, verbose) ?? nothing,
     );
+    if (!output.json) yield* Effect.forEach(leftOverNotes(done, pointedOut), output.note);
     yield* Effect.forEach(errors, output.failure);
     if (error) return yield* new QuietExit(error);
   }),

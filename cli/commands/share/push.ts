@@ -12,6 +12,7 @@ import { defineCommand } from "../../shell/command.ts";
 import { QuietExit } from "../../shell/failure.ts";
 import { GlobalFlags } from "../../shell/global-flags.ts";
 import { argument, toggle } from "../../shell/params.ts";
+import { fold } from "../../terminal/fold.ts";
 import { count } from "../../terminal/format.ts";
 import { Output } from "../../terminal/output.ts";
 import { confirm } from "../../terminal/prompt.ts";
@@ -71,10 +72,11 @@ export const command = defineCommand({
   ],
   dryRun: "honoured",
   run: Effect.fnUntraced(function* ({ words, withCode }) {
-    const [output, { dryRun }] = [yield* Output, yield* GlobalFlags];
+    const [output, { dryRun, verbose }] = [yield* Output, yield* GlobalFlags];
     const { agent, chose, code, plan } = yield* planFor(words, withCode);
     const remote = shown(plan.remote);
-    if (plan.leaving.length > 0 || plan.main?.commits) yield* output.note(planText(plan, output.columns));
+    if (plan.leaving.length > 0 || plan.main?.commits)
+      yield* output.note(planText(plan, output.columns, verbose || dryRun));
     if (code) yield* output.note(code.text);
     const unseen = unseenText(plan, code?.json.snapshots ?? 0);
     if (!dryRun && unseen && !(yield* confirm(`Push ${unseen} that ${remote.name} has not seen?`))) {
@@ -104,7 +106,9 @@ export const command = defineCommand({
       ],
     );
     if (words.includes("main")) yield* output.note(`Here main holds the agent's shared files. ${forCode}`);
-    yield* Effect.forEach(withheld, (each) => output.warn(withheldText(each, remote.name)));
+    const { listed, more } = fold(withheld, verbose);
+    yield* Effect.forEach(listed, (each) => output.warn(withheldText(each, remote.name)));
+    yield* Effect.forEach(more, output.note);
     if (error) return yield* new QuietExit(error);
   }, Effect.provide(layerSharing)),
 });

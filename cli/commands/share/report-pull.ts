@@ -6,6 +6,8 @@ import { type Remote, shown } from "../../../core/share/remotes.ts";
 import { amountText } from "../../render/push.ts";
 import type { CommandError } from "../../shell/command.ts";
 import { explain, type Explanation, QuietExit } from "../../shell/failure.ts";
+import { GlobalFlags } from "../../shell/global-flags.ts";
+import { fold } from "../../terminal/fold.ts";
 import { Output } from "../../terminal/output.ts";
 import { table } from "../../terminal/table.ts";
 import { cyan, dim, green, lines, type Text } from "../../terminal/text.ts";
@@ -44,12 +46,13 @@ export const reportPull = Effect.fnUntraced(function* (
   pulled: Pulled,
   remote: Remote,
   more: { readonly json: object; readonly heading?: Text },
-): Effect.fn.Return<void, CommandError, Output> {
+): Effect.fn.Return<void, CommandError, Output | GlobalFlags> {
   const output = yield* Output;
   const { gains, displaced, refused, forgotten, main } = pulled;
   const error = worstOf(pulled);
+  const folded = fold(gains, (yield* GlobalFlags).verbose);
   const rows = [
-    ...gains.map(({ name, turns, entries, isNew }) => [
+    ...folded.listed.map(({ name, turns, entries, isNew }) => [
       cyan(name),
       entries > 0 ? `+${amountText(name, turns, entries)}` : "",
       isNew ? green("new") : "",
@@ -73,6 +76,7 @@ export const reportPull = Effect.fnUntraced(function* (
     lines([
       ...(more.heading ? [more.heading] : rows.length === 0 ? [quiet] : []),
       ...table(rows),
+      ...folded.more,
       ...displaced.map(displacedText),
     ]),
   );
