@@ -69,6 +69,21 @@ describe("blame", () => {
     }
   });
 
+  it.each(["c.ts", "a.ts"])("sees what befell a line between two renames, the last to %s", async (path) => {
+    const world = new World();
+    const text = (rate) => `import { table } from "./table.ts";\nexport const name = "shop";\nconst rate = ${rate};\n`;
+    world.commit("Write", { "a.ts": text(1) });
+    world.git(["mv", "a.ts", "b.ts"]);
+    world.commit("Rename");
+    world.commit("Raise", { "b.ts": text(2) });
+    const reverted = world.commit("Revert", { "b.ts": text(1) });
+    world.git(["mv", "b.ts", path]);
+    const head = world.commit("Rename again");
+    const repository = { root: world.project, commonDirectory: join(world.project, ".git"), head };
+    const jump = blameByShortcuts(repository, { path, from: 1, to: 3 }, join(world.root, "changed-paths.db"));
+    expect((await Effect.runPromise(jump))?.[2]).toMatchObject({ commit: reverted, path: "b.ts" });
+  });
+
   it("jumps over any number of commits that leave a file alone, also when they came one by one", async () => {
     const world = new World();
     const [index, first] = [join(world.root, "changed-paths.db"), world.commit("First", { "a.ts": "a\n" })];
@@ -97,7 +112,7 @@ describe("blame", () => {
     world.git(["config", "blame.ignoreRevsFile", world.write("ignored", `${formatted}\n`)]);
     world.git(["config", "blame.markIgnoredLines", "true"]);
     const repository = { root: world.project, commonDirectory: "", head: formatted };
-    expect(await Effect.runPromise(blame(repository, { path: "a.ts", from: 1, to: 1 }))).toEqual([
+    expect(await Effect.runPromise(blame(repository, { path: "a.ts", from: 1, to: 1 }))).toMatchObject([
       { number: 1, text: 'const total = "one";', commit: first, path: "a.ts" },
     ]);
   });

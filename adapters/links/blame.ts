@@ -1,5 +1,6 @@
 import { existsSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
+import * as Arr from "effect/Array";
 import * as Effect from "effect/Effect";
 import type { CheckoutState } from "../../core/code/checkout.ts";
 import type { Failure, GitError } from "../../core/errors.ts";
@@ -22,28 +23,47 @@ type Repository = Pick<CheckoutState, "root" | "commonDirectory"> & { readonly h
 /** None for a file that git does not track. */
 type Blame = ReadonlyArray<BlamedLine>;
 
+/** Some lines of a file as it is in a revision, or else in the work tree. */
+interface Lines {
+  readonly path: string;
+  readonly numbers: ReadonlyArray<number>;
+  readonly revision?: string | undefined;
+}
+
+/** With the number that the line had in its commit. */
+type Traced = ReadonlyArray<BlamedLine & { readonly numberThen: number }>;
+
+const linesIn = ({ path, from, to }: Span): Lines => ({ path, numbers: Arr.range(from, to) });
+
 /** Each line has a heading, then fields, then its text after a tab. */
-const blamedIn = (porcelain: string): Blame =>
+const blamedIn = (porcelain: string): Traced =>
   Array.from(
-    porcelain.matchAll(/(\w+) \d+ (\d+)[^\n]*\n((?:[^\t][^\n]*\n)*)\t([^\n]*)\n/gy),
-    ([, commit = "", number, fields = "", text = ""]) => ({
+    porcelain.matchAll(/(\w+) (\d+) (\d+)[^\n]*\n((?:[^\t][^\n]*\n)*)\t([^\n]*)\n/gy),
+    ([, commit = "", numberThen, number, fields = "", text = ""]) => ({
       number: Number(number),
+      numberThen: Number(numberThen),
       text,
       commit: /^0+$/.test(commit) ? undefined : commit,
       path: unquotePath(/\nfilename ([^\n]*)/.exec(fields)?.[1] ?? ""),
     }),
   );
 
+const acrossFiles = ["-C"];
+const withinFile = ["-M", "--no-follow"];
+
 const runBlame = Effect.fnUntraced(function* (
   root: string,
-  { path, from, to }: Span,
+  { path, numbers, revision }: Lines,
+  reach: ReadonlyArray<string>,
   grafts?: string,
-): Effect.fn.Return<Blame, GitError> {
+): Effect.fn.Return<Traced, GitError> {
   // Trees that lie far apart share no deltas, and to fill git's cache with theirs would take half of the time.
   const command = grafts ? ["-c", "core.deltaBaseCacheLimit=4m", "blame", "-S", grafts] : ["blame"];
-  const blame = [...command, "--line-porcelain", "--no-textconv", "-w", "-C", `-L${from},${to}`];
+  const ranges = numbers.map((number) => `-L${number},${number}`);
+  const blame = [...command, "--line-porcelain", "--no-textconv", "-w", ...reach, ...ranges];
+  const file = [...Arr.fromNullishOr(revision), "--", path];
   const ask = (...more: ReadonlyArray<string>): Effect.Effect<GitOutput, GitError> =>
-    runGit([...blame, ...more, "--", path], { cwd: root, as: "user", accept: [128], env: { LC_ALL: "C" } });
+    runGit([...blame, ...more, ...file], { cwd: root, as: "user", accept: [128], env: { LC_ALL: "C" } });
   let answer = yield* ask();
   // A global blame.ignoreRevsFile names a file that most repositories lack.
   if (answer.stderr.includes("object name list")) answer = yield* ask("--no-ignore-revs-file");
@@ -57,8 +77,17 @@ const isGrafted = ({ root, commonDirectory }: Repository): Effect.Effect<boolean
     ? Effect.succeed(true)
     : Effect.map(gitText(["for-each-ref", "--count=1", "refs/replace"], { cwd: root, as: "user" }), Boolean);
 
+/** Lines by the commit and file that they were traced to. */
+const originsOf = (lines: Traced): Array<Lines> =>
+  Object.values(Arr.groupBy(lines, ({ commit, path }) => `${commit} ${path}`)).map((group) => ({
+    revision: group[0].commit,
+    path: group[0].path,
+    numbers: group.map(({ numberThen }) => numberThen),
+  }));
+
 /**
- * Shortcuts hold only for the paths that they were made for, so a line that came from another file is asked again.
+ * Shortcuts hold only for the paths that they were made for, and git names only the first file that a line was in. So
+ * a line that came from another file is followed from file to file, and then asked again with the shortcuts of all.
  * Undefined where history is grafted.
  */
 export const blameByShortcuts = Effect.fnUntraced(function* (
@@ -68,19 +97,40 @@ export const blameByShortcuts = Effect.fnUntraced(function* (
 ): Effect.fn.Return<Blame | undefined, GitError | Failure> {
   if (yield* isGrafted(repository)) return undefined;
   const { root, head } = repository;
-  const paths = new Set([span.path]);
-  for (;;) {
-    const grafts = yield* shortcuts(index, root, head, [...paths]);
-    const lines = yield* withScratchFolder((folder) => {
+  const jumping = <A>(
+    { revision = head }: Lines,
+    paths: ReadonlyArray<string>,
+    work: (grafts: string) => Effect.Effect<A, GitError>,
+  ): Effect.Effect<A, GitError | Failure> =>
+    withScratchFolder((folder) => {
       const file = join(folder, "grafts");
-      return Effect.andThen(
-        onDisk(() => writeFileSync(file, grafts)),
-        runBlame(root, span, file),
+      return shortcuts(index, root, revision, paths).pipe(
+        Effect.flatMap((grafts) => onDisk(() => writeFileSync(file, grafts))),
+        Effect.andThen(work(file)),
       );
     });
-    if (lines.every(({ path }) => paths.has(path))) return lines;
-    for (const { path } of lines) paths.add(path);
-  }
+
+  const paths = new Set<string>();
+  const follow = Effect.fnUntraced(function* (lines: Lines): Effect.fn.Return<Traced, GitError | Failure> {
+    paths.add(lines.path);
+    const [far = [], near = []] = yield* jumping(lines, [lines.path], (grafts) =>
+      Effect.forEach([acrossFiles, withinFile], (reach) => runBlame(root, lines, reach, grafts), { concurrency: 2 }),
+    );
+    for (const arrival of originsOf(near.filter(({ commit }, at) => commit !== far[at]?.commit))) {
+      const oneCommit = arrival.revision === undefined ? `^${head}` : `${arrival.revision}^!`;
+      const before = yield* runBlame(root, { ...arrival, revision: oneCommit }, acrossFiles);
+      yield* Effect.forEach(originsOf(before.filter(({ commit }) => commit !== arrival.revision)), follow);
+    }
+    return far;
+  });
+
+  const asked = linesIn(span);
+  const first = yield* follow(asked);
+  const lines =
+    paths.size === 1
+      ? first
+      : yield* jumping(asked, [...paths], (grafts) => runBlame(root, asked, acrossFiles, grafts));
+  return lines.every(({ path }) => paths.has(path)) ? lines : undefined;
 });
 
 /**
@@ -88,7 +138,7 @@ export const blameByShortcuts = Effect.fnUntraced(function* (
  * grows only while somebody waits for the walk, and a fault in it costs only time.
  */
 export const blame = (repository: Repository, span: Span, index?: string): Effect.Effect<Blame, GitError> => {
-  const walk = runBlame(repository.root, span);
+  const walk = runBlame(repository.root, linesIn(span), acrossFiles);
   if (index === undefined) return walk;
   const jump = blameByShortcuts(repository, span, index).pipe(
     Effect.orElseSucceed(() => undefined),
