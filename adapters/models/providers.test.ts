@@ -1,5 +1,9 @@
+import { once } from "node:events";
+import { createServer } from "node:http";
 import * as Effect from "effect/Effect";
 import * as Schema from "effect/Schema";
+import { FetchError } from "node-fetch";
+import * as openaiSdk from "openai";
 import { afterEach, beforeEach, describe, expect, test } from "vitest";
 import { makeModel } from "../../core/model/ask.ts";
 import { decodeCall } from "../../core/model/tool.ts";
@@ -7,6 +11,7 @@ import { servedTokens } from "../../properties/support/model-apis/api.ts";
 import { startModelServer } from "../../properties/support/model-server.ts";
 import { layerSecrets } from "../secrets/index.ts";
 import { layerProviders } from "./providers.ts";
+import { sdkError } from "./sdk.ts";
 
 let server;
 let attempts;
@@ -277,4 +282,24 @@ test("an interrupted attempt is reported", async () => {
   server.otherwise(() => (abort.abort(), { hang: true }));
   await Effect.runPromiseExit(asking(["anthropic"]), { signal: abort.signal });
   expect(attempts).toMatchObject([{ error: "interrupted" }]);
+});
+
+test("a reply that ends before its stated length is asked for again", async () => {
+  let requests = 0;
+  await using short = createServer((request, response) => {
+    requests++;
+    response.writeHead(200, { "content-type": "application/json", "content-length": 99 });
+    request.resume().on("end", () => response.write("{", () => response.destroy()));
+  });
+  await once(short.listen(0, "127.0.0.1"), "listening");
+  const connections = { anthropic: { key: "key", baseUrl: `http://127.0.0.1:${short.address().port}` } };
+  const error = await failure([], {}, { connections, retries: 1 });
+  expect([error.message, requests]).toEqual([expect.stringContaining("cut off"), 2]);
+});
+
+test("a host whose two addresses both refuse is explained, though Node's error for it has no message", () => {
+  const cause = new FetchError("request to http://localhost:11434 failed, reason: ", "system", {
+    code: "ECONNREFUSED",
+  });
+  expect(sdkError(openaiSdk, new openaiSdk.APIConnectionError({ cause })).detail).toContain("reason: ECONNREFUSED");
 });

@@ -39,14 +39,17 @@ export const statusError = (status: number, said: string, headers?: Headers): Pr
 
 const rootCause = (error: unknown): string => {
   if (!(error instanceof Error)) return String(error);
-  return error.cause === undefined ? error.message : rootCause(error.cause) || error.message;
+  // The message may be just "aborted", or lack a reason when each of a host's addresses refused.
+  const code = "code" in error && typeof error.code === "string" ? error.code : "";
+  const said = error.message.includes(code) ? error.message : `${error.message.trim()} ${code}`;
+  return error.cause === undefined ? said : rootCause(error.cause) || said;
 };
 
 export const sdkError = (sdk: Sdk, error: unknown): ProviderError => {
   if (error instanceof sdk.APIConnectionError) {
     const cause = rootCause(error);
     // A connection that was made and then lost is worth another try; a host that is not there is not.
-    return /socket hang up|ECONNRESET|EPIPE/.test(cause)
+    return /ECONNRESET|EPIPE/.test(cause)
       ? new ProviderError({ reason: "cut", detail: `the connection was cut off (${cause})` })
       : new ProviderError({ reason: "unreachable", detail: `could not be reached (${cause})` });
   }
