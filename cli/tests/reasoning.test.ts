@@ -190,6 +190,41 @@ describe.concurrent("pending thoughts", () => {
     git(world, "reflog expire --expire=all --all");
     expect(await pending(world)).toEqual(["old"]);
   });
+
+  test.each([
+    ["checkout -qb fix"],
+    ["checkout -qb fix", "checkout -q main", "checkout -q fix", "branch -m other"],
+    ["checkout -qb other", "branch -m fix"],
+  ])("do not pass from a deleted branch to another of its name (%#)", async (...remake) => {
+    const world = begun();
+    git(world, "checkout -qb fix");
+    await world.ok(["record", "old"]);
+    const was = git(world, "rev-parse --short=7 HEAD");
+    git(world, "checkout -q main");
+    git(world, "branch -D fix");
+    world.commit("Later", { "README.md": "later\n" });
+    for (const line of remake) git(world, line);
+    const pendingElsewhere = [{ branch: `deleted/fix-${was}`, pending: 1 }];
+    expect(await world.json(["status"])).toMatchObject({ pending: [], pendingElsewhere });
+    git(world, `checkout -qb deleted/fix-${was}`);
+    expect(await pending(world)).toEqual(["old"]);
+  });
+
+  test("stay with a branch that is renamed back, or made again at the same commit", async () => {
+    const world = begun();
+    git(world, "checkout -qb fix");
+    await world.ok(["record", "kept"]);
+    const remade = (commit) => {
+      for (const line of ["checkout -q main", "branch -D fix", `checkout -qb fix ${commit}`]) git(world, line);
+      return pending(world);
+    };
+    const unseen = world.commit("Unseen", { "README.md": "unseen\n" });
+    expect([await remade(unseen), await remade("main"), await remade(unseen)]).toEqual([["kept"], [], ["kept"]]);
+    world.commit("More", { "README.md": "more\n" });
+    git(world, "branch -m other");
+    git(world, "branch -m fix");
+    expect(await pending(world)).toEqual(["kept"]);
+  });
 });
 
 describe.concurrent("rewritten history", () => {

@@ -8,6 +8,7 @@ import { Cache } from "../log/cache.ts";
 import { parseJson, reader, retryOnConflict } from "../log/codec.ts";
 import type { Digest } from "../log/digest.ts";
 import { EventStore } from "../log/event-store.ts";
+import { movesOf } from "./branch-moves.ts";
 import { Thought } from "./reasoning-commit.ts";
 import type { Reflog } from "./reflog.ts";
 import { readReflog } from "./rewrites.ts";
@@ -34,6 +35,7 @@ const Branch = Schema.Struct({
   name: text,
   /** Where its pending thoughts are in the stream. */
   pending: versions,
+  lastThoughtAt: Schema.optional(Schema.Number),
   /** Where it stood when agit last looked. */
   tip: Schema.optional(text),
   /** The commits whose reasoning it has lost. */
@@ -70,8 +72,13 @@ const evolve = (before: Branches, events: ReadonlyArray<BranchEvent>): Branches 
       continue;
     }
     const branch = named(event.branch);
-    if (event.kind === "recorded") branches.set(branch.name, { ...branch, pending: [...branch.pending, version] });
-    else if (event.kind === "seen") branches.set(branch.name, { ...branch, tip: event.tip, orphans: event.orphans });
+    if (event.kind === "recorded") {
+      branches.set(branch.name, {
+        ...branch,
+        pending: [...branch.pending, version],
+        lastThoughtAt: event.thought.time,
+      });
+    } else if (event.kind === "seen") branches.set(branch.name, { ...branch, tip: event.tip, orphans: event.orphans });
     else {
       const done = new Set(event.thoughts);
       branches.set(branch.name, { ...branch, pending: branch.pending.filter((at) => !done.has(at)) });
@@ -128,11 +135,12 @@ const readBranches = Effect.fnUntraced(function* (
 });
 
 const followReflog = (place: Place): Effect.Effect<Place, AgitError, EventStore> => {
-  const followed = new Set(place.all.marks);
-  const chains = place.reflog.renames.map((chain) => chain.filter(({ mark }) => !followed.has(mark)));
-  const moves = new Map(chains.flatMap((chain) => (chain[0] ? [[chain[0].from, chain.at(-1)?.to ?? ""]] : [])));
-  const marks = chains.flat().map(({ mark }) => mark);
-  return moves.size === 0 ? Effect.succeed(place) : noteEvents(place, [{ kind: "renamed", moves: [...moves], marks }]);
+  const { reflog, all, branch, checkout } = place;
+  const { moves, marks } = movesOf(reflog, all.branches, new Set(all.marks), {
+    name: branch.name,
+    head: checkout.head,
+  });
+  return moves.length === 0 ? Effect.succeed(place) : noteEvents(place, [{ kind: "renamed", moves, marks }]);
 };
 
 /** An unborn branch has no reflog, and reflogs expire. A new name then takes over the branch that vanished from its spot. */

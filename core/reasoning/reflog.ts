@@ -21,6 +21,7 @@ export interface Rename {
   readonly to: string;
   /** Tells it from every other rename, also of the same names. */
   readonly mark: string;
+  readonly entry: ReflogEntry;
 }
 
 /** How a commit came to be: typed anew, replayed without a conflict, or replayed with one. */
@@ -95,16 +96,38 @@ export class Reflog {
     return this.#byRef.get(branch)?.at(-1)?.commit;
   }
 
+  /** The entry that made a branch, if that is still remembered. Git deletes a reflog with its branch. */
+  creation(branch: string): ReflogEntry | undefined {
+    const oldest = this.#byRef.get(branch)?.at(-1);
+    return /^branch: Created from |: storing head$/.test(oldest?.action ?? "") ? oldest : undefined;
+  }
+
+  hasStoodAt(branch: string, commit: string): boolean {
+    return this.#byRef.get(branch)?.some((entry) => entry.commit === commit) ?? false;
+  }
+
+  /** Whether, by an entry's time, HEAD had moved a branch of this name to the entry's commit and left it there. */
+  wasLeftAt(branch: string, { commit, time }: ReflogEntry): boolean {
+    return [...this.#byRef.values()].some((log) =>
+      log.some((leaving, at) => {
+        const last = log[at + 1];
+        const left = leaving.time <= time && leaving.action.startsWith(`checkout: moving from ${branch} to `);
+        return left && last?.commit === commit && stepOf(last) !== "checkout";
+      }),
+    );
+  }
+
   /** For each branch, the renames that led to its name, oldest first. A reflog moves with its branch. */
   get renames(): Array<Array<Rename>> {
     const branches = [...this.#byRef].filter(([ref]) => !/(?:^|\/)HEAD$/.test(ref));
     return branches.map(([, log]) => {
       const chain: Array<Rename> = [];
-      for (const { action, time, commit } of log.toReversed()) {
+      for (const entry of log.toReversed()) {
+        const { action, time, commit } = entry;
         const [, from, to] = /^Branch: renamed refs\/heads\/(\S+) to refs\/heads\/(\S+)$/.exec(action) ?? [];
         if (from === undefined || to === undefined) continue;
         const stem = `${from} ${to} ${time} ${commit} `;
-        chain.push({ from, to, mark: stem + chain.filter(({ mark }) => mark.startsWith(stem)).length });
+        chain.push({ from, to, entry, mark: stem + chain.filter(({ mark }) => mark.startsWith(stem)).length });
       }
       return chain;
     });
