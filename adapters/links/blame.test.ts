@@ -112,7 +112,7 @@ describe("blame", () => {
     world.git(["config", "blame.ignoreRevsFile", world.write("ignored", `${formatted}\n`)]);
     world.git(["config", "blame.markIgnoredLines", "true"]);
     const repository = { root: world.project, commonDirectory: "", head: formatted };
-    expect(await Effect.runPromise(blame(repository, { path: "a.ts", from: 1, to: 1 }))).toMatchObject([
+    expect(await Effect.runPromise(blame(repository, { path: "a.ts", from: 1, to: 1 }))).toEqual([
       { number: 1, text: 'const total = "one";', commit: first, path: "a.ts" },
     ]);
   });

@@ -2,6 +2,7 @@ import { existsSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import * as Arr from "effect/Array";
 import * as Effect from "effect/Effect";
+import * as Struct from "effect/Struct";
 import type { CheckoutState } from "../../core/code/checkout.ts";
 import type { Failure, GitError } from "../../core/errors.ts";
 import { unquotePath } from "../../core/links/patch.ts";
@@ -47,6 +48,8 @@ const blamedIn = (porcelain: string): Traced =>
       path: unquotePath(/\nfilename ([^\n]*)/.exec(fields)?.[1] ?? ""),
     }),
   );
+
+const untraced = (lines: Traced): Blame => lines.map((line) => Struct.omit(line, ["numberThen"]));
 
 const acrossFiles = ["-C"];
 const withinFile = ["-M", "--no-follow"];
@@ -130,7 +133,7 @@ export const blameByShortcuts = Effect.fnUntraced(function* (
     paths.size === 1
       ? first
       : yield* jumping(asked, [...paths], (grafts) => runBlame(root, asked, acrossFiles, grafts));
-  return lines.every(({ path }) => paths.has(path)) ? lines : undefined;
+  return lines.every(({ path }) => paths.has(path)) ? untraced(lines) : undefined;
 });
 
 /**
@@ -138,7 +141,7 @@ export const blameByShortcuts = Effect.fnUntraced(function* (
  * grows only while somebody waits for the walk, and a fault in it costs only time.
  */
 export const blame = (repository: Repository, span: Span, index?: string): Effect.Effect<Blame, GitError> => {
-  const walk = runBlame(repository.root, linesIn(span), acrossFiles);
+  const walk = Effect.map(runBlame(repository.root, linesIn(span), acrossFiles), untraced);
   if (index === undefined) return walk;
   const jump = blameByShortcuts(repository, span, index).pipe(
     Effect.orElseSucceed(() => undefined),
