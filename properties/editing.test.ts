@@ -16,6 +16,7 @@ import { entriesOf } from "../core/sessions/line.ts";
 import { markers } from "./histories/model.ts";
 import { playHistory, runIn } from "./histories/play.ts";
 import { histories } from "./histories/steps.ts";
+import { pagedView } from "./support/paged-view.ts";
 
 afterEach(() => vi.unstubAllEnvs());
 
@@ -49,6 +50,12 @@ test("any sequence of settlements and edits gives the model's VIEWs, in an appen
       const commits = world.git(["log", "--format=%b", name], { cwd: `${world.agitHome}/agents/alice/shop` });
       const named = lines.get(name).flatMap(({ id, picks = [] }) => [id, ...picks.map(({ turn }) => turn)]);
       expect(named.filter((id) => !commits.includes(`"id":"${id}"`))).toEqual([]);
+
+      const paged = await runIn(
+        world,
+        withRef(name, ({ line }) => pagedView(line)),
+      );
+      expect(paged.map(textOfShown)).toEqual(view);
 
       const { b } = await runIn(world, diffViews("s0", name));
       expect(withoutMarkers(b.only.map(textOfShown))).toEqual(

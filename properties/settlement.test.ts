@@ -12,6 +12,7 @@ import { settle } from "../core/settle/settle.ts";
 import { viewEvents } from "../core/view/view.ts";
 import { ClaudeTranscript } from "./support/claude-transcript.ts";
 import { CodexTranscript } from "./support/codex-transcript.ts";
+import { pagedView } from "./support/paged-view.ts";
 import { GeminiTranscript } from "./support/gemini-transcript.ts";
 
 const step = fc.oneof(
@@ -120,6 +121,7 @@ const outcome = (runtime, built, cuts) =>
       number,
       event,
     }));
+    expect((yield* pagedView(line)).map(({ event }) => event)).toEqual(view.map(({ event }) => event));
     return { turns, view, files };
   }).pipe(Effect.provide([layerMemory, layerToolkit]), Effect.runPromise);
 
