@@ -135,6 +135,10 @@ test("a sub-agent's transcript is found under the turn that gave it the task", a
     { ref: "alice/shop@zoo#2", kind: "output", subject: "Look around", subAgent: expect.stringContaining("agent-a1") },
   ]);
   expect(await refs(world, "read", "--in", "prompt")).toEqual([]);
+
+  await world.ok(["redact"], { stdin: "okapi" });
+  expect([await refs(world, "okapi"), await refs(world, "oka*")]).toEqual([[], []]);
+  expect(await world.ok(["search", "an", "--in", "output"])).toContain("[masked:redacted]");
 });
 
 test("a later mask, redact and forget each reach the index", async () => {
@@ -158,6 +162,15 @@ test("a later mask, redact and forget each reach the index", async () => {
   await world.ok(["forget", "old", "-y"]);
   expect(await refs(world, "staging")).toEqual([]);
   expect(readFileSync(indexFile(world), "latin1")).not.toContain("aging");
+});
+
+test("--file does not confirm a secret that was found after its path was indexed", async () => {
+  const [world, password] = [new World(), "zq8vk3mw7xr2tn5b"];
+  const path = `key${password}.txt`;
+  await importAs(world, "old", claudeIn(world, "old").prompt("Giraffe").call("Read", { file_path: path }).result("No"));
+  expect(await refs(world, "giraffe", "--file", path)).toEqual(["old#1.1"]);
+  await world.ok(["record", `Use postgres://app:${password}@db/shop`]);
+  expect(await refs(world, "giraffe", "--file", path)).toEqual([]);
 });
 
 test("a log of several batches is indexed whole, also by two searches at once", async () => {

@@ -3,7 +3,7 @@ import * as Effect from "effect/Effect";
 import type { Agent } from "../agents/home.ts";
 import type { Failure } from "../errors.ts";
 import { IndexProgress } from "../links/work-index.ts";
-import { maskVersion, readMaskLog } from "../secrets/masks.ts";
+import { currentMasking, maskVersion, readMaskLog } from "../secrets/masks.ts";
 import type { Mask, Secrets } from "../secrets/secrets.ts";
 import { catchUp, type Follower } from "../sessions/follow.ts";
 import type { ReadError, Reading } from "../sessions/records.ts";
@@ -83,6 +83,8 @@ export const findCandidates = (
       Effect.fnUntraced(function* (index, follower) {
         yield* applyNewMasks(index, follower);
         yield* catchUp(follower, textOfEntry, yield* IndexProgress);
+        // A path that was indexed before its secret was known would confirm a guess.
+        if (query.file && (yield* currentMasking).text(query.file) !== query.file) return [];
         return yield* index.find(query, limit);
       }),
     ),
