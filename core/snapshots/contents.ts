@@ -21,6 +21,8 @@ const openLimits = { bytes: mebibyte / 2, records: 256 };
 /** Only the last pack that was opened is open. Any other is found by the hints that its record is tagged with. */
 const readIndex = reader(Schema.Struct({ pack: Schema.String, open: Schema.optional(Schema.Boolean) }));
 export const readPack = reader(Schema.Struct({ hash: Schema.String }));
+/** The hash of a record that holds no content, and makes its pack full. */
+const seal = "";
 
 /** The index outlives `forget`, so it holds too little of a hash to confirm a guess. */
 const hintOf = (hash: string): string => hash.slice(0, 4);
@@ -67,7 +69,7 @@ const recordsOf = (contents: Contents): Array<NewRecord> =>
 
 const newPack = Digest.useSync((digest) => `content/${digest.uuid()}`);
 
-export const writePack = Effect.fnUntraced(function* (contents: Contents): Step<void, Digest> {
+const writePack = Effect.fnUntraced(function* (contents: Contents): Step<void, Digest> {
   if (contents.size === 0) return;
   const pack = yield* newPack;
   yield* (yield* EventStore).append(pack, 0, recordsOf(contents));
@@ -79,8 +81,10 @@ const openPackWithRoom = Effect.fnUntraced(function* (): Step<Location, Digest> 
   const store = yield* EventStore;
   const indexVersion = yield* store.version(indexStream);
   const open = yield* findOpenPack;
-  const version = open === undefined ? 0 : yield* store.version(open);
-  if (open !== undefined && version < openLimits.records) return { stream: open, version };
+  if (open !== undefined) {
+    const { version = 0, hash } = (yield* readPack(open, { last: 1 }))[0] ?? {};
+    if (version < openLimits.records && hash !== seal) return { stream: open, version };
+  }
   const pack = yield* newPack;
   const opening = { header: JSON.stringify({ pack, open: true }), tags: ["open"] };
   yield* store.append(indexStream, indexVersion, open === undefined ? [opening] : [yield* listing(open), opening]);
@@ -92,6 +96,29 @@ const addToOpenPack = Effect.fnUntraced(function* (contents: Contents): Step<voi
   const { stream, version } = yield* openPackWithRoom();
   yield* (yield* EventStore).append(stream, version, recordsOf(contents));
 }, retryOnConflict);
+
+const closeIfOpen = Effect.fnUntraced(function* (pack: string): Step<void, Digest> {
+  if (pack !== (yield* findOpenPack)) return;
+  const store = yield* EventStore;
+  yield* store.append(pack, yield* store.version(pack), [{ header: JSON.stringify({ hash: seal }) }]);
+  yield* openPackWithRoom();
+}, retryOnConflict);
+
+/** Erases some of a pack's contents, by moving the rest to a new one. */
+export const eraseFromPack = Effect.fnUntraced(function* (
+  pack: string,
+  hashes: ReadonlySet<string>,
+): Step<void, Digest> {
+  const store = yield* EventStore;
+  // Or what a hook adds during the move would be dropped with it.
+  yield* closeIfOpen(pack);
+  const staying = new Map<string, Uint8Array>();
+  for (const { hash, version } of yield* readPack(pack)) {
+    if (hash !== seal && !hashes.has(hash)) staying.set(hash, yield* store.body(pack, version));
+  }
+  yield* writePack(staying);
+  yield* store.drop(pack);
+});
 
 export interface ContentKeeper {
   /** Returns the content's hash. */

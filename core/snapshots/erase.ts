@@ -2,7 +2,7 @@ import * as Effect from "effect/Effect";
 import type { StoreError, VersionConflict } from "../errors.ts";
 import type { Digest } from "../log/digest.ts";
 import { EventStore } from "../log/event-store.ts";
-import { readPack, writePack } from "./contents.ts";
+import { eraseFromPack, readPack } from "./contents.ts";
 import { codeStream, readSnapshots, readTree, streamsUnder } from "./snapshot.ts";
 
 /** Erases a session's snapshots, and every content that no other snapshot has. */
@@ -21,14 +21,9 @@ export const eraseSnapshots = Effect.fnUntraced(function* (
   }
   if (streams.includes(codeStream(session))) yield* store.drop(codeStream(session));
   for (const [pack, length] of lengths) {
-    const records = yield* readPack(pack);
     // What a hook has added meanwhile is for a snapshot that was not counted.
-    const staying = records.filter(({ hash, version }) => used.has(hash) || version > length);
-    if (staying.length === records.length) continue;
-    const contents = new Map<string, Uint8Array>();
-    for (const { hash, version } of staying) contents.set(hash, yield* store.body(pack, version));
-    yield* writePack(contents);
-    yield* store.drop(pack);
+    const unused = (yield* readPack(pack, { to: length })).map(({ hash }) => hash).filter((hash) => !used.has(hash));
+    if (unused.length > 0) yield* eraseFromPack(pack, new Set(unused));
   }
 });
 
