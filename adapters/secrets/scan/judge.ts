@@ -20,6 +20,9 @@ export const looksRandom = (value: string): boolean => {
 const TECHNICAL: ReadonlyArray<RegExp> = [
   // Algorithms, encodings and versions.
   /^(?:sha|md|utf|base|aes|rsa|pbkdf|argon|scram|oauth|hmac|rfc|iso|pkcs|fido|ipv|u?int|latin|x|v)[-_]?\d[\d.]*(?:id|le|be|url|array|string|bytes|hash)?(?:[-_/].*)?$/i,
+  /^(?:(?:ed|curve)(?:25519|448)|1password|auth0|openssl\d)$/i,
+  // Tickets, places in a file, and a shell's prompt.
+  /^(?:[A-Z]{2,6}-|(?:PR)?#)\d+$|\.[a-z]{1,4}(?::\d+)+$|^[\w.-]+@[\w.-]+:[~/]/,
   // Sizes and counts.
   /^\d+(?:[+-].*|[kmg]i?b|ms|st|nd|rd|th|(?:bit|byte|char)s?)$/i,
   // Numbered variables, flags, code, markup, addresses and paths.

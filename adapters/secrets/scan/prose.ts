@@ -12,11 +12,11 @@ const CLAUSE_END = /[.,;]?(?:$|[\r\n]|\\+[nr]|\\*"[,}\]])|[.,;] |\*\*|\xe2\x80[\
 
 // What is said of a password, as opposed to being one.
 const DESCRIBING_AFFIX = /^(?:un|in|mis)|(?:ed|ing|ly|[ai]ble|ive|[ae]nt|al|ous|less|ful|ic|[ao]ry|ion|ure|[aei]te)$/i;
-const DESCRIBING_WORDS = `above again also always anywhere ascii below blank bogus both broken built chosen clear close
-common complex correct default done down easy either elsewhere enough fake false fine first forgotten fresh given gone
-good hard here important kept known last later left long longer lost mine next okay ours over plain plaintext random
-read ready reset right safe same secret seen short shorter shown simple stale still stolen strong stronger taken that
-theirs there this unicode valid weak weaker what written wrong`;
+const DESCRIBING_WORDS = `above again also always anywhere ascii below blank bogus both broken built chosen clear
+cleartext close common complex correct default done down easy either elsewhere enough fake false fine first forgotten
+fresh given gone good hard here important kept known last later left long longer lost lowercase mine next okay ours
+over plain plaintext random read ready reset right safe same secret seen short shorter shown simple stale still stolen
+strong stronger taken that theirs there this unicode unique uppercase valid weak weaker what written wrong`;
 
 const isPlainWord = (text: string): boolean =>
   /^[A-Za-z][a-z]{3,}$/.test(text) &&
@@ -26,11 +26,17 @@ const isPlainWord = (text: string): boolean =>
 /** Three words or more, none of them the small ones that hold a sentence together. */
 const PHRASE = /^(?:[a-z]{4,}[ -]){2,}[a-z]{4,}$/;
 
+/** Whatever signs it has, which in any other value would be those of code or a path. */
+const looksGenerated = (text: string): boolean =>
+  /^\S+$/.test(text) && /\d/.test(text) && /[a-z]/.test(text) && /[A-Z]/.test(text) && looksRandom(text);
+
 /** `stated` says that the wording gives a password and nothing else, so that a plain word may be one. */
 const isPassword = (text: string, value: Value, stated: boolean): boolean => {
   if (isStandIn(value.text)) return false;
   if (looksMadeUp(stated ? value.text.replace(" ", "") : value.text)) return true;
-  if (!stated || !(value.quoted || matchAt(CLAUSE_END, text, value.end))) return false;
+  if (!stated) return false;
+  if (looksGenerated(value.text)) return true;
+  if (!value.quoted && !matchAt(CLAUSE_END, text, value.end)) return false;
   return isPlainWord(value.text) || /^\d{4,}$/.test(value.text) || PHRASE.test(value.text);
 };
 
@@ -44,7 +50,7 @@ const NAMED: ReadonlyArray<Wording> = [
   // `the password for staging is now …`, `**Password:** …`
   [afterName(/(?: is| was)(?: now| still| just)?:? |:\*\* |\*\*: /), true],
   // `as bob with password …`, `user bob, pass …`
-  [/pass(?<=(?:as|user|username) [\w.@-]{1,64}(?:,| with| and) pass)(?:word)? /iy, true],
+  [/pass(?<=(?:as|user|username) (?!name |id |account )[\w.@-]{1,64}(?:,| with| and) pass)(?:word)? /iy, true],
   [/pass(?<=user [\w.@-]{1,64} pass) /iy, false],
   // `changed the password to …`, `password for bob: …`, `with password …`
   [afterName(/(?: (?:is |was |has been )?(?:set|reset|changed))? to | (?:will|should) be |(?:'s|:| -) /), false],
