@@ -44,7 +44,8 @@ describe.concurrent("push and clone", () => {
     expect(named((await alice.run(["push", "--dry-run"])).stderr)).toBe(23);
     const { stderr } = await alice.run(["push", "-y"]);
     expect([named(stderr), stderr]).toEqual([20, expect.stringMatching(/and 3 more.*\nIn all: 23 turns/)]);
-    expect(named(await new Machine().ok(["clone", url]))).toBe(20);
+    const cloned = await new Machine().run(["clone", url]);
+    expect([named(cloned.stdout), cloned.stderr]).toEqual([20, expect.stringContaining("`agit setup` adds hooks")]);
     expect(named(await new Machine().ok(["clone", url, "-v"]))).toBe(23);
   });
 

@@ -5,6 +5,7 @@ import { shellWord } from "../../../adapters/runtimes/hooks/hook-entries.ts";
 import { Failure, InvalidInput } from "../../../core/errors.ts";
 import { formatRef } from "../../../core/refs/syntax.ts";
 import { resume, type Resumption, settleResumed } from "../../../core/resume/resume.ts";
+import { noteIfUnhooked } from "../../render/hooks.ts";
 import { settlementWarnings, turnsGained } from "../../render/settlement.ts";
 import { defineCommand } from "../../shell/command.ts";
 import { QuietExit } from "../../shell/failure.ts";
@@ -69,6 +70,7 @@ export const command = defineCommand({
     const line = argv.map(shellWord).join(" ");
     yield* describe(resumption);
     if (stay || output.json) {
+      yield* noteIfUnhooked([client]);
       const json = {
         ref: `${from.agent}@${session.name}`,
         runtime: client.name,

@@ -26,7 +26,9 @@ const agreed = Effect.fnUntraced(function* (plan: Rewind, force: boolean) {
     yield* output.note(lines([["Back to ", cyan(name), dim(` in ${root}`)], ...changes.map(changeText)]));
   yield* warnOfLeft("Left alone", left);
   if (formerHead)
-    yield* output.note(`HEAD was ${formerHead.slice(0, 12)} then. It stays where it is, as does the index.`);
+    yield* output.note(
+      `HEAD was ${formerHead.slice(0, 12)} then. Only the files go back: HEAD and the index stay as they are now.`,
+    );
   if (dryRun) {
     yield* output.result({ dryRun, ...restorationJson(plan) }, `${count(changes.length, "file")} would change`);
     return false;

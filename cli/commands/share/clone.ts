@@ -2,7 +2,9 @@ import * as Effect from "effect/Effect";
 import { layerSharing } from "../../../adapters/share/index.ts";
 import { currentProject } from "../../../core/agents/agents.ts";
 import { catchUpProject } from "../../../core/record/watchlist.ts";
+import { Runtime } from "../../../core/runtime/runtime.ts";
 import { clone } from "../../../core/share/clone.ts";
+import { noteIfUnhooked } from "../../render/hooks.ts";
 import { rebindingNote } from "../../render/rebinding.ts";
 import { defineCommand } from "../../shell/command.ts";
 import { argument, optionalArgument, toggle } from "../../shell/params.ts";
@@ -35,5 +37,6 @@ export const command = defineCommand({
       json: { agent: cloned.agent, project: project?.root, previous: cloned.previous },
       heading: ["Cloned ", bold(cloned.agent), project ? `, which ${project.root} records into` : ""],
     });
+    if (project) yield* noteIfUnhooked((yield* Runtime).clients);
   }, Effect.provide(layerSharing)),
 });
