@@ -239,11 +239,16 @@ test("a content is stored once, survives init and a change of store, and goes wi
   expect(await contentCount(world)).toBe(3);
   await world.ok(["forget", agent.id, "-y"]);
   expect(await contentCount(world)).toBe(2);
+  await other.run("echo open > o.txt");
   // An agent that has snapshots of its own already.
   const elsewhere = { cwd: join(world.root, "elsewhere") };
   world.git(["init", "--quiet", elsewhere.cwd]);
   await world.ok(["init", "team/store"], elsewhere);
   await new ShellAgent(world, "third", elsewhere.cwd).run("echo there > t.txt");
+  await world.ok(["init", "team/store"]);
+  // Back and forth, so that a pack grows after it was copied.
+  await world.ok(["init", "alice/shop"]);
+  await new ShellAgent(world, "fourth").run("echo later > l.txt");
   await world.ok(["init", "team/store"]);
   await world.ok(["store", "migrate", "level"]);
   await world.ok(["doctor"]);

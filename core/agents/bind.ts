@@ -3,20 +3,21 @@ import { tombstoneStream } from "../erase/tombstones.ts";
 import type { AgitError } from "../errors.ts";
 import { bringMain } from "../files/main-log.ts";
 import { appendEach, copyStream, wholeRecord } from "../log/copy.ts";
+import type { Digest } from "../log/digest.ts";
 import { EventStore } from "../log/event-store.ts";
 import { appendMaskRecords, maskStream, readMaskLog } from "../secrets/masks.ts";
 import type { Secrets } from "../secrets/secrets.ts";
 import { directoryStream, directoryVersion, freeName, openSession } from "../sessions/directory.ts";
 import { readSession, sessionStreams } from "../sessions/session.ts";
 import { readEntries, tags } from "../sessions/stored-entry.ts";
-import { listPacks } from "../snapshots/contents.ts";
+import { bringContents, holdsContents } from "../snapshots/contents.ts";
 import { checkAgentName, createAgent, inAgent, type Locating, noteOf, projectNotes, saveNote } from "./agents.ts";
 import { Home, type Project } from "./home.ts";
 
 type Step<A, R = never> = Effect.fn.Return<A, AgitError, Locating | Secrets | R>;
 
 /** Copies one agent's sessions into the current one. Their streams have random names, so none can clash. */
-const bringAlong = Effect.fnUntraced(function* (from: string): Step<number, EventStore> {
+const bringAlong = Effect.fnUntraced(function* (from: string): Step<number, EventStore | Digest> {
   const source = yield* inAgent(from, EventStore.use(Effect.succeed));
   const masks = yield* inAgent(from, readMaskLog());
   if (masks.length > 0) yield* appendMaskRecords(masks);
@@ -36,13 +37,14 @@ const bringAlong = Effect.fnUntraced(function* (from: string): Step<number, Even
     yield* openSession({ ...opening, name: yield* freeName(session.name) }, yield* directoryVersion, anchors);
     brought++;
   }
+  yield* bringContents(source);
   // Other local streams, such as pending thoughts, come along where the agent has none of that name.
   const store = yield* EventStore;
   for (const stream of streams) {
-    const handled = sessionStreams([stream]).length > 0 || stream === maskStream || stream === directoryStream;
+    const handled =
+      sessionStreams([stream]).length > 0 || holdsContents(stream) || [maskStream, directoryStream].includes(stream);
     if (!handled && (yield* store.version(stream)) === 0) yield* copyStream(source, stream);
   }
-  yield* listPacks;
   return brought;
 });
 

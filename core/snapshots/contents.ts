@@ -55,7 +55,7 @@ const list = Effect.fnUntraced(function* (pack: string): Step<void> {
   yield* store.append(indexStream, yield* store.version(indexStream), [yield* listing(pack)]);
 }, retryOnConflict);
 
-/** Lists the packs that the index lacks, after they were copied or repaired. */
+/** Lists the packs that the index lacks, after a repair. */
 export const listPacks: Effect.Effect<void, StoreError | VersionConflict, EventStore> = Effect.gen(function* () {
   const closed = (yield* readIndex(indexStream)).filter(({ open }) => !open).map(({ pack }) => pack);
   const listed = new Set([...closed, yield* findOpenPack]);
@@ -146,6 +146,20 @@ export const contentKeeper = (): ContentKeeper => {
   });
   return { keep, flush };
 };
+
+export const holdsContents = (stream: string): boolean => stream === indexStream || stream.startsWith("content/");
+
+/** Keeps what another log has. Its packs cannot be copied by name, since an open one grows on either side. */
+export const bringContents = Effect.fnUntraced(function* (source: EventStore["Service"]): Step<void, Digest> {
+  const inSource = Effect.provideService(EventStore, source);
+  const { keep, flush } = contentKeeper();
+  for (const pack of yield* inSource(streamsUnder("content/"))) {
+    for (const { hash, version } of yield* inSource(readPack(pack))) {
+      if (hash !== seal) yield* keep(yield* source.body(pack, version));
+    }
+  }
+  yield* flush;
+});
 
 export const readContent = (path: string, { hash }: KeptFile): Effect.Effect<Uint8Array, StoreError, EventStore> =>
   findOpenPack.pipe(
