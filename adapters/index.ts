@@ -3,7 +3,7 @@ export * from "../core/errors.ts";
 export { Event } from "../core/events/event.ts";
 
 // Use cases
-export { forget, pull, push, redact, search } from "../core/agents/in-agent.ts";
+export { forget, pull, push, redact, resume, search } from "../core/agents/in-agent.ts";
 export { checkLog, type LogReport } from "../core/doctor/check-log.ts";
 export { checkAgent, type Report } from "../core/doctor/doctor.ts";
 export type { Finding } from "../core/doctor/finding.ts";
@@ -30,7 +30,7 @@ export type { Thought } from "../core/reasoning/reasoning-commit.ts";
 export { type NewThought, type Recorded as RecordedThought, recordThought } from "../core/reasoning/thoughts.ts";
 export { type ImportReport, type ImportRequest, importSessions } from "../core/record/import.ts";
 export { type RecordedTurn, recordTurn } from "../core/record/record-turn.ts";
-export { resume, type ResumeOptions, type Resumption } from "../core/resume/resume.ts";
+export type { ResumeOptions, Resumption } from "../core/resume/resume.ts";
 export type { Hit } from "../core/search/hits.ts";
 export type { SearchRequest, SearchResult } from "../core/search/search.ts";
 export { listSessions, type SessionSummary } from "../core/sessions/catalog.ts";

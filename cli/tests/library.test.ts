@@ -49,6 +49,18 @@ test.each(["fs", "level"])("the command line and git see what a program recorded
   ]);
 });
 
+test("resume takes a session of the open agent, and not the folder's of that name", () => {
+  const printed = app().run(`
+    import { layerAgent, layerProject, recordTurn, resume } from "agit-vcs";
+    import { Effect } from "effect";
+    const record = recordTurn("work", [{ kind: "prompt", text: "Hello" }]);
+    await Effect.runPromise(Effect.provide(record, layerProject(".")));
+    const program = Effect.provide(Effect.andThen(record, resume("work")), layerAgent("acme/helpdesk"));
+    console.log((await Effect.runPromise(program)).from.agent);
+  `);
+  expect(printed).toBe("acme/helpdesk\n");
+});
+
 test("an agent in another home leaves nothing under AGIT_HOME, and a folder that is not there gets no agent", () => {
   const { world, run } = app();
   const printed = run(`

@@ -3,6 +3,9 @@ import * as Effect from "effect/Effect";
 import { type Erasing, finishForgetting, forget as carryOut, planForgetting } from "../erase/forget.ts";
 import { redact as redactValues, type Redaction, valuesIn } from "../erase/redact.ts";
 import { type AgitError, NotFound } from "../errors.ts";
+import type { Resolving } from "../refs/current.ts";
+import { formatRef, parseRef } from "../refs/syntax.ts";
+import { resume as resumeRef, type ResumeOptions, type Resumption } from "../resume/resume.ts";
 import { search as searchAgents, type Searching, type SearchRequest, type SearchResult } from "../search/search.ts";
 import { sessionNamed } from "../sessions/directory.ts";
 import type { Sharing } from "../share/contact.ts";
@@ -16,6 +19,12 @@ type Step<A, R> = Effect.fn.Return<A, AgitError, AgentServices | R>;
 /** Ranked full-text search of masked history, by default this agent's. */
 export const search = Effect.fnUntraced(function* (request: SearchRequest): Step<SearchResult, Searching> {
   return yield* searchAgents({ ...request, agent: request.agent ?? (yield* Agent).name });
+});
+
+/** Writes a session for its client, by default one of this agent's. */
+export const resume = Effect.fnUntraced(function* (text: string, options?: ResumeOptions): Step<Resumption, Resolving> {
+  const ref = yield* parseRef(text);
+  return yield* resumeRef(formatRef({ ...ref, agent: ref.agent ?? (yield* Agent).name }), options);
 });
 
 /** Masks a value, or each of its lines, in past and future turns. */
