@@ -56,10 +56,20 @@ describe.concurrent("import", () => {
     await world.ok(["import"]);
     install(world, new CodexTranscript({ cwd: worktree }).turn("In the worktree"));
     install(world, new ClaudeTranscript({ id: uuidOf("far"), cwd: namesake }).turn("Elsewhere"));
+    const homeless = new ClaudeTranscript({ id: uuidOf("homeless"), cwd: namesake }).turn("Who knows where");
+    const path = install(world, homeless);
+    world.write(
+      path,
+      world
+        .read(path)
+        .replaceAll(/"cwd":"[^"]*",?/g, "")
+        .replaceAll(",}", "}"),
+    );
     await world.ok(["import", "--all"]);
     expect(await world.json(["agents"])).toMatchObject([
       { name: "alice/shop", sessions: 2, current: true },
       { name: "alice/shop-2", sessions: 1, current: false },
+      { name: "alice/unknown-project", sessions: 1, current: false },
     ]);
   });
 

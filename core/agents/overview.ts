@@ -15,7 +15,7 @@ type Listing<A> = Effect.Effect<A, AgitError, EventStore | Cache | Secrets>;
 export const shownPages = (withEmpty: boolean): Listing<Iterable<Array<SessionSummary>>> =>
   Effect.zipWith(sessionPages, currentMasking, (pages, masking) =>
     Iterable.map(pages, (page) => {
-      const sessions = withEmpty ? page : page.filter(isConversation);
+      const sessions = page.filter((each) => isConversation(each) || (withEmpty && each.began !== "reasoning"));
       const titles = masking.subjects(sessions.map(({ title }) => title));
       return sessions.map((session, index) => {
         const title = titles[index] ?? "";

@@ -8,7 +8,8 @@ import { readEntries, readParts, type StoredEntry } from "../sessions/stored-ent
 import { hideName } from "./branch-name.ts";
 import { maskEntry } from "./commit.ts";
 import { cutLedger, type Ledger, projectedCount, readLedger } from "./ledger.ts";
-import { parentLocations, type Projecting, publishedWith, withdraw } from "./write.ts";
+import { parentLocations } from "./backlog.ts";
+import { type Projecting, publishedWith, withdraw } from "./write.ts";
 
 type Step<A> = Effect.fn.Return<A, AgitError, Projecting>;
 

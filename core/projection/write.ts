@@ -14,7 +14,6 @@ import { cutLedger, type Ledger, projectedCount, tipOf, writeLedger } from "./le
 import { type Commit, Repository } from "./repository.ts";
 
 export type Projecting = EventStore | Repository | Secrets | Digest;
-export { parentLocations } from "./backlog.ts";
 type Step<A> = Effect.fn.Return<A, AgitError, Projecting>;
 
 /** The masks that a push fixed for an entry, if it has been pushed. */

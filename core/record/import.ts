@@ -1,7 +1,7 @@
 import * as Effect from "effect/Effect";
 import * as Result from "effect/Result";
 import { agentFor, createAgent, currentProject, ensureAgent, inAgent, routeSession } from "../agents/agents.ts";
-import { Home, Whereabouts } from "../agents/home.ts";
+import { Home, type Whereabouts } from "../agents/home.ts";
 import { type AgitError, InvalidInput, NotFound } from "../errors.ts";
 import { projectAll } from "../projection/project.ts";
 import { parseRef } from "../refs/syntax.ts";
@@ -30,6 +30,9 @@ export interface Imported {
   readonly native: NativeSession;
   readonly outcome: Result.Result<Settlement & { readonly agent: string }, AgitError>;
 }
+
+/** Stands for the folder of a transcript that names none. In this project's agent it would be pushed with the rest. */
+const unknownProject = "unknown-project";
 
 const together = (found: ReadonlyArray<Found>): Found => ({
   sessions: found.flatMap(({ sessions }) => sessions),
@@ -88,10 +91,9 @@ export const importSessions = Effect.fnUntraced(function* (request: ImportReques
   const { source, fork, onProgress = () => Effect.void } = request;
   const { sessions, skipped, missing = [] } = yield* gather(source);
   const into = yield* destination(request.into, new Set(sessions.map(({ nativeId }) => nativeId)).size);
-  const { folder } = yield* Whereabouts;
 
   const agentOf = Effect.fnUntraced(function* (native: NativeSession): Step<string> {
-    if (source.kind !== "named" && into.agent === undefined) return yield* agentFor(native, folder);
+    if (source.kind !== "named" && into.agent === undefined) return yield* agentFor(native, unknownProject);
     const own = yield* ensureAgent(yield* currentProject, into.agent);
     if (into.agent === undefined || into.agent === own) return own;
     yield* (yield* Home).locked(createAgent(into.agent));

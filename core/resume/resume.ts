@@ -38,7 +38,8 @@ export interface Resumption {
 
 const chosenClient = Effect.fnUntraced(function* (runtime: string): Effect.fn.Return<Client, InvalidInput, Runtime> {
   const { clients } = yield* Runtime;
-  const client = clients.find(({ name }) => name === runtime);
+  // People also call a client by its command.
+  const client = clients.find(({ name, resumeCommand }) => [name, resumeCommand("")[0]].includes(runtime));
   if (client) return client;
   return yield* new InvalidInput({
     message: `There is no runtime ${runtime}.`,

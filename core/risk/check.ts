@@ -26,7 +26,7 @@ export interface Check extends Glance {
 const mostListed = 50;
 
 const ownAdvice = ({ behind, trial, overlap, uncommitted }: Survey): string => {
-  if (behind === 0) return "There is nothing to merge.";
+  if (behind === 0) return "The base has nothing that this branch lacks.";
   const first = uncommitted.length > 0 ? `Commit your changes to ${named(uncommitted)} first. ` : "";
   if (trial?.conflicts.length) return `${first}Run \`agit sync\`, then \`agit resolve\` for ${named(trial.conflicts)}.`;
   return `${first}Run \`agit sync\`${overlap.length > 0 ? `, then test ${named(overlap)}` : ""}.`;

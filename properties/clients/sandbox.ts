@@ -1,4 +1,4 @@
-import { mkdirSync, mkdtempSync, realpathSync, rmSync, symlinkSync, writeFileSync } from "node:fs";
+import { existsSync, mkdirSync, mkdtempSync, realpathSync, rmSync, symlinkSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { dirname, join, resolve } from "node:path";
 import * as Effect from "effect/Effect";
@@ -9,6 +9,9 @@ import { isolate, type Outcome, type RunOptions } from "./isolation.ts";
 import { isBoilerplate, isSideRequest, type Item, itemsOf, type ModelRequest } from "./model/request.ts";
 import { mockModel } from "./model/server.ts";
 import { openTerminal, type Terminal } from "./terminal.ts";
+
+/** Some builds of Node keep most of it in a shared library. */
+const nodeFolders = ["bin", "lib"].map((name) => join(process.execPath, "../..", name)).filter(existsSync);
 
 /** A machine with agit and the four real clients on PATH, no network, and a model that follows `model/script.ts`. */
 export interface Sandbox {
@@ -86,7 +89,7 @@ export const startSandbox = async (): Promise<Sandbox> => {
       SHELL: "/bin/bash",
     },
     stage,
-    visible: [root, checkout, realpathSync(inject("clientsFolder")), dirname(process.execPath)],
+    visible: [root, checkout, realpathSync(inject("clientsFolder")), ...nodeFolders],
     model: mockModel(project, (request) => requests.push(request)),
   });
   onTestFinished(isolation.close);
