@@ -110,7 +110,8 @@ const makeRepository = (path: string, lock: string): Repository["Service"] => {
     }),
     prune: Effect.gen(function* () {
       yield* clearLeftovers;
-      yield* git(["reflog", "expire", "--expire=now", "--all"]);
+      // `git reflog expire` locks every branch in turn, and if it is killed, its lock stops the next.
+      yield* clear(gitDirectory, /^logs$/);
       yield* git(["repack", "-a", "-d", "-q", "--window=0"]);
       yield* git(["prune", "--expire=now"]);
     }),

@@ -34,6 +34,7 @@ describe.concurrent("forget", () => {
     agentGit(world, "pack-refs", "--all");
     // What killed writes leave behind.
     const inGit = ["packed-refs.new", "agit/session/.agit-1-a.tmp"].map((file) => `agents/alice/shop/.git/${file}`);
+    world.write(join(world.agitHome, "agents/alice/shop/.git/refs/heads/kept.lock"), "");
     for (const file of [...inGit, "local/hooks/.agit-1-a.tmp"]) idle(world.write(join(world.agitHome, file), name));
     expect(traces(world, "quokka")).not.toEqual([]);
 
