@@ -51,8 +51,9 @@ export class LevelMedium implements Medium {
     return this.#db.values({ gte: lineKey(stream, from), lte: lineKey(stream, to) }).all();
   }
 
-  async *tagged(stream: string, tag: string): AsyncGenerator<string> {
-    for await (const version of this.#db.values({ ...under(taggedWith(stream, tag)), reverse: true })) {
+  async *tagged(stream: string, tag: string, to: number): AsyncGenerator<string> {
+    const prefix = taggedWith(stream, tag);
+    for await (const version of this.#db.values({ gte: prefix, lte: prefix + sortable(to), reverse: true })) {
       yield this.#db.getSync(lineKey(stream, Number(version))) ?? "";
     }
   }
