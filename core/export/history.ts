@@ -7,7 +7,7 @@ import { Repository } from "../projection/repository.ts";
 import type { Projecting } from "../projection/write.ts";
 import type { Resolved } from "../refs/resolve.ts";
 import { currentMasking } from "../secrets/masks.ts";
-import type { Entry } from "../sessions/entry.ts";
+import { type Entry, runtimeOf } from "../sessions/entry.ts";
 import { entriesBackwards } from "../sessions/line.ts";
 
 /** One commit of a branch. */
@@ -40,7 +40,7 @@ export const sessionLog = ({ line, turn, until }: Resolved): Stream.Stream<LogRo
             commit: commitOf(stored),
             subject: masking.subject(entry.subject),
             time: entry.time,
-            runtime: "native" in entry ? entry.native?.runtime : undefined,
+            runtime: runtimeOf(entry),
             jumps: "jumps" in entry ? entry.jumps?.map(({ kind }) => kind) : undefined,
           };
         }),

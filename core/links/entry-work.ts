@@ -2,10 +2,10 @@ import * as Effect from "effect/Effect";
 import type { StoreError } from "../errors.ts";
 import type { EventStore } from "../log/event-store.ts";
 import { Runtime } from "../runtime/runtime.ts";
-import { turnNumber } from "../sessions/entry.ts";
+import { runtimeOf, turnNumber } from "../sessions/entry.ts";
 import { type ReadError, type Reading, readRecords } from "../sessions/records.ts";
 import { readEntries, type StoredEntry, tags } from "../sessions/stored-entry.ts";
-import { readSubAgents, runtimeOf, type SubAgent, turnAt } from "../sessions/sub-agents.ts";
+import { readSubAgents, type SubAgent, turnAt } from "../sessions/sub-agents.ts";
 import { type Work, workIn } from "./work.ts";
 
 export interface EntryWork extends Work {

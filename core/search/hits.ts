@@ -6,13 +6,13 @@ import { formatRef } from "../refs/syntax.ts";
 import type { Runtime } from "../runtime/runtime.ts";
 import { currentMasking } from "../secrets/masks.ts";
 import type { Secrets } from "../secrets/secrets.ts";
-import { type Entry, mergeSummaryPath } from "../sessions/entry.ts";
+import { type Entry, mergeSummaryPath, runtimeOf } from "../sessions/entry.ts";
 import type { ReadError } from "../sessions/records.ts";
 import { readSession } from "../sessions/session.ts";
 import { readEntries } from "../sessions/stored-entry.ts";
 import { comparablePath, type PassageKind, readable, textAt } from "./passages.ts";
 import type { Highlighter, Piece } from "./snippet.ts";
-import { isSubAgent, openerOf, runtimeOf } from "../sessions/sub-agents.ts";
+import { isSubAgent, openerOf } from "../sessions/sub-agents.ts";
 import type { Candidate, IndexQuery } from "./text-index.ts";
 
 /** All its text is masked. */

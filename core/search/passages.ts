@@ -8,7 +8,7 @@ import { toText } from "../log/bytes.ts";
 import { readReasoning } from "../reasoning/reasoning-commit.ts";
 import { currentMasking, type Masking } from "../secrets/masks.ts";
 import type { Secrets } from "../secrets/secrets.ts";
-import { isRecorded, turnNumber } from "../sessions/entry.ts";
+import { isRecorded, runtimeOf, turnNumber } from "../sessions/entry.ts";
 import {
   eventsBefore,
   type PlacedRecord,
@@ -17,7 +17,7 @@ import {
   readPlacedRecords,
 } from "../sessions/records.ts";
 import { readParts, type StoredEntry } from "../sessions/stored-entry.ts";
-import { isSubAgent, readSubAgents, runtimeOf, turnAt } from "../sessions/sub-agents.ts";
+import { isSubAgent, readSubAgents, turnAt } from "../sessions/sub-agents.ts";
 
 export const passageKinds = ["prompt", "reply", "tool", "output", "thought", "thinking", "summary"] as const;
 export type PassageKind = (typeof passageKinds)[number];

@@ -130,6 +130,8 @@ export type RecordedEntry = Extract<Entry, { kind: "turn" | "tail" }>;
 
 export const isRecorded = (entry: Entry): entry is RecordedEntry => entry.kind === "turn" || entry.kind === "tail";
 
+export const runtimeOf = (entry: Entry): string | undefined => ("native" in entry ? entry.native?.runtime : undefined);
+
 /** The turn that a recorded entry is part of. What precedes the first prompt counts toward turn 1. */
 export const turnNumber = (entry: Entry): number => Math.max(entry.turns, 1);
 

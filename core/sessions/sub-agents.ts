@@ -4,7 +4,7 @@ import type { StoreError } from "../errors.ts";
 import type { EventStore } from "../log/event-store.ts";
 import { remembering, Runtime } from "../runtime/runtime.ts";
 import { splitRecords } from "../runtime/split-records.ts";
-import { type Entry, type Part, turnNumber } from "./entry.ts";
+import { type Entry, type Part, runtimeOf, turnNumber } from "./entry.ts";
 import { lineAt, turnEntries } from "./line.ts";
 import type { PlacedRecord, Reading } from "./records.ts";
 import { readParts, type StoredEntry } from "./stored-entry.ts";
@@ -18,8 +18,6 @@ export interface SubAgent {
 }
 
 export const isSubAgent = (part: Part | undefined): boolean => part?.role === "side" && part.name.endsWith(".jsonl");
-
-export const runtimeOf = (entry: Entry): string | undefined => ("native" in entry ? entry.native?.runtime : undefined);
 
 export const readSubAgents = Effect.fnUntraced(function* (
   stored: StoredEntry,
